@@ -42,6 +42,8 @@ def set_up(*, with_test_tools: bool) -> None:
         return
     print(f"Installing into {ENVIRONMENT}", flush=True)
     install(
-        ENVIRONMENT, "--editable", *([f"{ROOT}[browser,embed,neo4j]", "--group", "dev"] if with_test_tools else [ROOT])
+        ENVIRONMENT,
+        "--editable",
+        *([f"{ROOT}[browser,embed,neo4j,postgres]", "--group", "dev"] if with_test_tools else [ROOT]),
     )
     stamp.write_text(wanted)

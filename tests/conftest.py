@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from sitegraph import Workspace
 from sitegraph.cli import main
+from tests.databases import empty, new_database
 from tests.sites import EXAMPLES, Output
 from tests.web import Web
 
@@ -17,7 +18,42 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+ON_BOTH_DATABASES = {"ask", "build", "push", "resolve", "store", "views"}
+"""The folders of the store's and the pipeline's tests."""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run the other folders' tests on PostgreSQL too.")
+
+
+def pytest_generate_tests(metafunc):
+    if only := metafunc.definition.get_closest_marker("only_on"):
+        metafunc.parametrize("database", only.args, indirect=True)
+    elif metafunc.definition.path.parent.name in ON_BOTH_DATABASES or metafunc.config.getoption("postgres"):
+        metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def _postgres():
+    with new_database("shared") as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(_postgres):
+    yield _postgres
+    empty(_postgres)
+
+
 @pytest.fixture(autouse=True)
+def database(request, own_settings, monkeypatch):
+    kind = getattr(request, "param", "sqlite")
+    if kind == "postgres":
+        monkeypatch.setenv("SITEGRAPH_DATABASE_URL", request.getfixturevalue("postgres_url"))
+    return kind
+
+
+@pytest.fixture
 def own_settings(tmp_path, monkeypatch):
     """No test sees the developer's sites or settings."""
     for name in [name for name in os.environ if name.startswith("SITEGRAPH_") and "TEST" not in name]:

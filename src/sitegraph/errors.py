@@ -28,6 +28,14 @@ class StoreError(SitegraphError):
     """The database cannot be read or written."""
 
 
+class UnreachableError(StoreError):
+    """The database server is away, perhaps only for a moment."""
+
+
+class RefusedError(SitegraphError):
+    """The server's operator has not allowed it."""
+
+
 class ModelError(SitegraphError):
     """A model cannot be loaded, or its endpoint does not answer as it should."""
 

@@ -1,9 +1,14 @@
-"""Write a file whole, or not at all."""
+"""Files: one that is written whole or not at all, one that a person writes, and a lock."""
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol
+
+from sitegraph.errors import BusyError, UsageError
 
 
 def write_whole(name: str, chunks: Iterable[bytes], durable: bool = False) -> None:
@@ -25,3 +30,72 @@ def write_whole(name: str, chunks: Iterable[bytes], durable: bool = False) -> No
         raise OSError(error.errno, error.strerror, name) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that a person wrote."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def parse_toml(text: str, name: object) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{name} is not valid TOML: {error}.") from error
+
+
+class TextFile(Protocol):
+    """A text of the owner's. Its `str` names it in messages."""
+
+    def read(self) -> str: ...
+
+    def write(self, text: str) -> None: ...
+
+    def adopt(self) -> None:
+        """The owner has just named it on this host."""
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    path: Path
+    may_lack: bool = False
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def read(self) -> str:
+        return "" if self.may_lack and not self.path.exists() else read_text(self.path)
+
+    def write(self, text: str) -> None:
+        if text == (read_text(self.path) if self.path.exists() else ""):
+            return
+        try:
+            write_whole(str(self.path), [text.encode()], durable=True)
+        except OSError as error:
+            raise UsageError(f"Cannot write {self.path}: {error.strerror}.") from error
+
+    def adopt(self) -> None:
+        """It is read from its path each time."""
+
+
+@contextmanager
+def exclusively(path: Path, refusal: BusyError, wait: float = 0) -> Iterator[None]:
+    """Hold a lock that the operating system lets go when the process ends, however it ends."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, timeout=wait)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise refusal from None
+    try:
+        yield
+    finally:
+        lock.release()

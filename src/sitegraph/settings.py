@@ -1,6 +1,7 @@
 """Every setting and its default. A value comes from a flag, then `SITEGRAPH_*`, then `sitegraph.toml`."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,16 +10,28 @@ import platformdirs
 from msgspec import Meta, Struct
 
 from sitegraph.errors import UsageError
+from sitegraph.files import parse_toml, read_text
 
 type _Count = Annotated[int, Meta(ge=1)]
 type _Seconds = Annotated[float, Meta(ge=0, le=86400)]
 type _Amount = Annotated[float, Meta(ge=0, le=1e9)]
 
 FILE_NAME = "sitegraph.toml"
+DATABASE_URL_ADVICE = (
+    "`database_url` takes an address such as postgresql://USER:PASSWORD@HOST/DATABASE. "
+    "Write a %, @ or / in the password as %25, %40 or %2F."
+)
+_DATABASE_URL = r"^$|^postgres(ql)?(\+psycopg)?://([^/@\s]*@)?[^/@\s]*(/[^@\s]*)?$"
+_SECRETS_IN_ADDRESS = re.compile(
+    r"(?<=://)[^/\s]*@|(?<=[?&])([\w-]*(?:key|token|secret|sig|password)[\w-]*=)[^&\s]+", re.IGNORECASE
+)
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     home: Annotated[str, Meta(description="The folder that holds the sites.")] = ""
+    database_url: Annotated[
+        str, Meta(pattern=_DATABASE_URL, description="A PostgreSQL database to hold the sites instead.")
+    ] = ""
     max_pages: Annotated[_Count, Meta(description="The most pages that a crawl reads.")] = 5000
     connections: Annotated[_Count, Meta(description="Requests in flight to one host.")] = 4
     authorized_connections: Annotated[_Count, Meta(description="The same, with `--authorized`.")] = 16
@@ -75,12 +88,18 @@ def load_settings(**given: object) -> tuple[Settings, list[Setting]]:
     beside = Path(chosen["home"][1]).parent if chosen["home"][1].endswith(FILE_NAME) else Path.cwd()
     values["home"] = str(beside / user_path(values["home"]))
     settings = Settings(**values)
-    return settings, [Setting(name, getattr(settings, name), chosen.get(name, ("", "default"))[1]) for name in names]
+    shown = msgspec.structs.asdict(settings) | {"database_url": without_secrets(settings.database_url)}
+    return settings, [Setting(name, shown[name], chosen.get(name, ("", "default"))[1]) for name in names]
+
+
+def without_secrets(text: str) -> str:
+    """An address may hold a password or a key."""
+    return _SECRETS_IN_ADDRESS.sub(lambda match: f"{match[1]}…" if match[1] else "", text)
 
 
 def _read_settings(path: Path, is_own: bool) -> dict[str, Any]:
     """A working folder may be a stranger's clone, which must not choose where keys are sent or what is run."""
-    values = read_toml(path)
+    values = parse_toml(read_text(path), path)
     for name in () if is_own else values:
         if name.endswith(("_url", "browser", "ca_file", "dns_server")) and name in Settings.__struct_fields__:
             raise UsageError(f"{path}: a working folder's file cannot set `{name}`. Use SITEGRAPH_{name.upper()}.")
@@ -93,28 +112,12 @@ def _checked(name: str, value: object, origin: str) -> Any:
     try:
         return getattr(msgspec.convert({name: value}, Settings, strict=False), name)
     except msgspec.ValidationError as error:
+        if name == "database_url":
+            # It may hold a password, which is not to be echoed.
+            raise UsageError(f"{origin}: {DATABASE_URL_ADVICE}") from None
         raise UsageError(f"{origin}: `{name}` cannot be {value!r}: {str(error).partition(' - at ')[0]}.") from error
 
 
 def user_path(text: str | os.PathLike[str]) -> Path:
     """A path as a person writes it. A `~name` that is nobody's home stays as it is, as it does in a shell."""
     return Path(os.path.expanduser(text))  # noqa: PTH111 - `Path.expanduser` raises instead.
-
-
-def read_text(path: Path) -> str:
-    """The text of a file that a person wrote."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.") from error

@@ -149,6 +149,10 @@ class Workspace:
         try:
             with closing(store), store.lock():
                 options = _options(BuildOptions() if reset_options else store.options(), given, target, headers, crawl)
+                if decisions:
+                    store.decisions_file(options).adopt()
+                if schema and (file := store.schema_file(options)):
+                    file.adopt()
                 options = mark_deterministic(store, options, deterministic, wants_model or wants_embedding)
                 order = None
                 if wants_model:
@@ -269,9 +273,9 @@ class Workspace:
         return found
 
     def _catalog(self) -> Catalog:
-        from sitegraph.store.catalog import Catalog
+        from sitegraph.store.catalog import open_catalog
 
-        return Catalog(Path(self.settings.home))
+        return open_catalog(self.settings)
 
     def _is_site(self, text: str) -> bool:
         with suppress(NotFoundError):

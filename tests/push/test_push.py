@@ -5,7 +5,6 @@ import secrets
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -20,7 +19,7 @@ from sitegraph.push.authentication import Request
 from sitegraph.push.ingest import ingest
 from sitegraph.push.items import checked_item
 from sitegraph.records.ownership import Connector as Granted
-from sitegraph.store.catalog import Catalog
+from sitegraph.store.catalog import open_catalog
 from tests.node.nodes import holders, records_of
 from tests.serve.servers import eventually, serving
 from tests.sites import EXAMPLES, html, product, timeless, values
@@ -54,7 +53,7 @@ def item(web):
 @pytest.fixture
 def deliver(workspace):
     """Hands a request to the ingest API as the server does, with no rebuild after it."""
-    return lambda request: ingest(Catalog(Path(workspace.settings.home)), request)
+    return lambda request: ingest(open_catalog(workspace.settings), request)
 
 
 def signed(connector, action, key="", **fields):

@@ -1,10 +1,10 @@
 import pytest
 
 from sitegraph import BuildError, ModelError, Workspace
+from sitegraph.errors import RefusedError
 from sitegraph.llm.choice import Model
 from sitegraph.server.operations import OPERATIONS
 from sitegraph.service.access import Access, default_roots
-from sitegraph.service.errors import RefusedError
 from tests.llm.scripted import Scripted, firms
 from tests.serve.servers import build, problem, serving
 from tests.sites import html, write

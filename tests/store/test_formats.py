@@ -10,10 +10,11 @@ from alembic.script import ScriptDirectory
 
 from sitegraph import Workspace
 from sitegraph.store import migrations
-from sitegraph.store.database import Database
+from sitegraph.store.sqlite.database import SiteFile
 from sitegraph.store.tables import metadata
 from tests.sites import values
 
+pytestmark = pytest.mark.only_on("sqlite")
 SAMPLES = sorted((Path(__file__).parent / "formats").glob("*.db.xz"))
 
 
@@ -36,7 +37,7 @@ def test_the_revisions_lead_to_the_current_tables(saved):
         """The full-text index is made outside `tables.py`."""
         return kind != "table" or not name.startswith(("passage_index", "passage_terms"))
 
-    database = Database(saved)
+    database = SiteFile(saved)
     with database.transaction(write=True) as connection:
         migrations.upgrade(connection)
         context = MigrationContext.configure(connection, opts={"include_name": is_declared})

@@ -19,8 +19,9 @@ from sitegraph.records.crawl import READ
 from sitegraph.records.graph import BLACKED_OUT
 from sitegraph.records.passages import Content, PassageKind
 from sitegraph.records.urls import identity
-from sitegraph.store import full_text, vectors
-from sitegraph.store.full_text import Frequency
+from sitegraph.store import vectors
+from sitegraph.store.database import Frequency
+from sitegraph.store.passages import of_site
 from sitegraph.store.session import MAX_PARAMETERS, Session
 from sitegraph.store.tables import entities, pages, passage_names, passages, search_totals, visits
 from sitegraph.views.records import Records
@@ -35,7 +36,7 @@ _decode_content = Decoder(Content).decode
 _LABELLED_SECRET = re.compile(f"^[^:]{{1,60}}: ?{BLACKED_OUT}+")
 _KEYS: BindParameter[Any] = bindparam("keys", expanding=True)
 _SITE: BindParameter[int] = bindparam("s")
-_PASSAGES = select(*list(passages.c)[1:]).where(passages.c.id.in_(_KEYS))
+_PASSAGES = select(*list(passages.c)[1:]).where(of_site(_SITE), passages.c.id.in_(_KEYS))
 _NAMED = select(*passage_names.c["name", "passage", "strength"]).where(
     passage_names.c.site == _SITE, passage_names.c.name.in_(_KEYS)
 )
@@ -139,7 +140,9 @@ class Index:
 
     def frequencies(self, terms: Collection[str]) -> dict[str, Frequency]:
         known = self.memory.frequencies
-        known |= full_text.frequencies(self.session, {term for term in terms if term not in known})
+        known |= self.session.database.full_text.frequencies(
+            self.session, {term for term in terms if term not in known}
+        )
         return {term: known[term] for term in terms}
 
     def rarity(self, holders: int) -> float:
@@ -147,7 +150,7 @@ class Index:
         return math.log(1 + (self.memory.passage_count - holders + 0.5) / (holders + 0.5))
 
     def nominate(self, groups: Sequence[Collection[str]], most: int) -> list[int]:
-        return full_text.nominate(self.session, groups, most)
+        return self.session.database.full_text.nominate(self.session, groups, most)
 
     def passages(self, ids: Iterable[int]) -> list[Passage]:
         known, wanted = self.memory.passages, dict.fromkeys(ids)
@@ -200,7 +203,7 @@ class Index:
         held = self.memory.vectors
         if held is None or held.state != state:
             held = self.memory.vectors = VectorIndex(self.session, state)
-        return Meaning(question, held) if held.ids else None
+        return Meaning(question, held, self.session) if held.width else None
 
     def entity_types(self) -> set[str]:
         if self.memory.entity_types is None:

@@ -62,7 +62,7 @@ class Build:
         started = time.perf_counter()
         # A slip in the owner's files should show before the crawl, and not after it.
         schema = self.schema()
-        decisions = DecisionsFile(self.store.decisions_path(self.options)).load()
+        decisions = DecisionsFile(self.store.decisions_file(self.options)).load()
         async with Pool(self.settings.workers) as pool:
             intake = StoreIntake(self.store, pool, self.listener)
             if self.crawl and self.store.is_web and self.options.authorized and not intake.known:
@@ -112,7 +112,7 @@ class Build:
             ]
 
     def schema(self) -> Schema:
-        return Schema.load(Path(self.options.schema)) if self.options.schema else Schema()
+        return Schema.load(file) if (file := self.store.schema_file(self.options)) else Schema()
 
     async def _gather(self, intake: StoreIntake) -> tuple[Haul, Reconciled]:
         try:

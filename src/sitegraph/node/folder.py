@@ -12,9 +12,8 @@ from typing import Self
 import msgspec
 
 from sitegraph.errors import IncompleteVersionError, PublishConflictError, UsageError
-from sitegraph.files import write_whole
+from sitegraph.files import exclusively, write_whole
 from sitegraph.node import wire
-from sitegraph.store.site_store import exclusively
 
 
 def folder_name(site: str) -> str:

@@ -1,38 +1,37 @@
 """The file of the owner's decisions: TOML that people may edit, and keep in git."""
 
-import os
 import re
-from pathlib import Path
 from typing import get_args
 
 import msgspec
 
 from sitegraph.errors import NotFoundError, UsageError
+from sitegraph.files import TextFile, parse_toml
 from sitegraph.records.decisions import Action, Decision, FiledDecision
-from sitegraph.settings import read_text, read_toml
 
 _HEADER = re.compile(r"[ \t]*\[\[[ \t]*decision[ \t]*\]\]")
 
 
 class DecisionsFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, file: TextFile) -> None:
+        self._file = file
+
+    def __str__(self) -> str:
+        return str(self._file)
 
     def load(self) -> list[FiledDecision]:
-        if not self.path.exists():
-            return []
-        content = read_toml(self.path)
-        entries = content.pop("decision", [])
         lines = self._lines()
+        content = parse_toml("\n".join(lines), self._file)
+        entries = content.pop("decision", [])
         spans = _spans(lines)
         if content or not isinstance(entries, list) or len(entries) != len(spans):
-            raise UsageError(f"{self.path} may hold only tables that each begin with a line `[[decision]]`.")
+            raise UsageError(f"{self._file} may hold only tables that each begin with a line `[[decision]]`.")
         filed = []
         for entry, (first, end) in zip(entries, spans, strict=True):
             try:
                 decision = msgspec.convert(_as_typed(entry), Decision)
             except msgspec.ValidationError as error:
-                raise UsageError(f"{self.path}, line {first + 1}: {error}.") from error
+                raise UsageError(f"{self._file}, line {first + 1}: {error}.") from error
             filed.append(FiledDecision(decision, f"L{first + 1}-L{end}", "\n".join(lines[first:end])))
         return filed
 
@@ -44,7 +43,7 @@ class DecisionsFile:
         # Of several edits or merges the last counts, so one that is taken again moves to the end.
         if is_new or decision.action in ("edit", "merge"):
             self.discard(decision)
-            before = "\n".join(self._lines()).rstrip() if self.path.exists() else ""
+            before = "\n".join(self._lines()).rstrip()
             self._write(f"{before}\n\n[[decision]]\n{tomli_w.dumps(msgspec.to_builtins(decision))}")
         return is_new
 
@@ -57,7 +56,7 @@ class DecisionsFile:
         """Take back a decision. They are numbered from 1."""
         filed = self.load()
         if not 1 <= number <= len(filed):
-            raise NotFoundError(f"There is no decision {number}. {self.path} has {len(filed)}.")
+            raise NotFoundError(f"There is no decision {number}. {self._file} has {len(filed)}.")
         lines = self._lines()
         first, end = _spans(lines)[number - 1]
         del lines[first : end + (lines[end : end + 1] == [""])]
@@ -65,17 +64,10 @@ class DecisionsFile:
         return filed[number - 1].decision
 
     def _lines(self) -> list[str]:
-        return read_text(self.path).split("\n")
+        return self._file.read().split("\n")
 
     def _write(self, text: str) -> None:
-        path = self.path.resolve()
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            draft.write_text(text.strip() + "\n", encoding="utf-8")
-            draft.replace(path)
-        except OSError as error:
-            draft.unlink(missing_ok=True)
-            raise UsageError(f"Cannot write {self.path}: {error.strerror}.") from error
+        self._file.write(text.strip() + "\n")
 
 
 def _spans(lines: list[str]) -> list[tuple[int, int]]:

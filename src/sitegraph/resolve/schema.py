@@ -1,7 +1,6 @@
 """A schema file, which closes the vocabulary: only its types and predicates reach the graph."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import msgspec
@@ -10,10 +9,10 @@ from msgspec.structs import replace
 
 from sitegraph.errors import UsageError
 from sitegraph.extract.text.vocabulary import predicate_of
+from sitegraph.files import TextFile, parse_toml
 from sitegraph.records.claims import Claim, Mention
 from sitegraph.records.graph import Entity
 from sitegraph.records.names import predicate_key
-from sitegraph.settings import read_toml
 
 
 class TypeRule(Struct, forbid_unknown_fields=True):
@@ -55,14 +54,14 @@ class Schema:
                     raise ValueError(f"`{name}` names the type `{min(unknown)}`, which is not under [types]")
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, source: TextFile) -> Self:
         try:
-            file = msgspec.convert(read_toml(path), _File)
+            file = msgspec.convert(parse_toml(source.read(), source), _File)
             if not (file.types or file.predicates):
                 raise ValueError("it has neither [types] nor [predicates]")
             return cls(_rules(file.types, TypeRule), _rules(file.predicates, PredicateRule))
         except (msgspec.ValidationError, ValueError) as error:
-            raise UsageError(f"{path} is not a valid schema: {error}.") from error
+            raise UsageError(f"{source} is not a valid schema: {error}.") from error
 
     @property
     def is_closed(self) -> bool:

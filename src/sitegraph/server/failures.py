@@ -7,8 +7,9 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from sitegraph import errors
+from sitegraph.errors import RefusedError
 from sitegraph.push import wire
-from sitegraph.service.errors import OverloadedError, RefusedError, reworded
+from sitegraph.service.errors import OverloadedError, reworded
 from sitegraph.service.jobs import JobBusyError
 
 _KINDS: dict[type[Exception], tuple[int, str]] = {

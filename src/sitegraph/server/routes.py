@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from sitegraph.build.reading import Reading
 from sitegraph.build.single import Unread
-from sitegraph.errors import UsageError
+from sitegraph.errors import RefusedError, UsageError
 from sitegraph.export import FORMATS
 from sitegraph.llm.presets import PRESETS
 from sitegraph.records.answers import Answer, AskEvent
@@ -23,7 +23,7 @@ from sitegraph.server.operations import OPERATIONS, Ask, Export, Operation, perf
 from sitegraph.server.routing import Route, Router
 from sitegraph.server.streams import EVENT_STREAM, Stream, ending_in_error, event, stream, wants_events
 from sitegraph.service.building import Order
-from sitegraph.service.errors import READ_ONLY, RefusedError
+from sitegraph.service.errors import READ_ONLY
 from sitegraph.service.jobs import Job, JobStatus
 from sitegraph.service.service import Service
 from sitegraph.settings import Setting, load_settings

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import msgspec
 from fastapi import FastAPI, Request, Response
 
-from sitegraph.errors import UsageError
+from sitegraph.errors import RefusedError, UsageError
 from sitegraph.server.failures import Failure, json_response
 from sitegraph.server.streams import EVENT_STREAM
-from sitegraph.service.errors import READ_ONLY, RefusedError
+from sitegraph.service.errors import READ_ONLY
 from sitegraph.service.fields import Arguments, parse
 from sitegraph.service.schemas import Schema, description_of, schema_of, struct_schema
 

@@ -14,10 +14,9 @@ from sitegraph.records.answers import Answer
 from sitegraph.server.operations import Ask, Export
 from sitegraph.service import fields
 from sitegraph.service.desk import Desk
-from sitegraph.service.errors import without_secrets
 from sitegraph.service.fields import LARGEST, Arguments, BuildChoices, Text
 from sitegraph.service.models import with_permitted_model
-from sitegraph.settings import Setting, load_settings
+from sitegraph.settings import Setting, load_settings, without_secrets
 from sitegraph.workspace import SiteInfo
 
 _CHUNK_BYTES = 1 << 16

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
-from sitegraph.errors import UsageError
-from sitegraph.service.errors import RefusedError
+from sitegraph.errors import RefusedError, UsageError
 
 _HOST = re.compile(r"(?P<name>[\w.-]+|\[[\da-f:.]+\])(?::(?P<port>\d{1,5}))?")
 

@@ -4,9 +4,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sitegraph.errors import BuildError, NotFoundError, UsageError
+from sitegraph.errors import BuildError, NotFoundError, RefusedError, UsageError
 from sitegraph.service.access import how_to_list
-from sitegraph.service.errors import RefusedError
 from sitegraph.service.models import with_permitted_model
 
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
 from sitegraph.ownership.domain import origin_of
@@ -10,7 +9,7 @@ from sitegraph.service.access import Access
 from sitegraph.settings import Settings, load_settings
 from sitegraph.site import Site
 from sitegraph.sources.target import Target, parse_target
-from sitegraph.store.catalog import Catalog
+from sitegraph.store.catalog import Catalog, open_catalog
 from sitegraph.workspace import Workspace
 
 _MOST_OPEN_SITES = 8
@@ -33,19 +32,19 @@ class Desk:
 
     @property
     def catalog(self) -> Catalog:
-        return Catalog(Path(self.settings.home))
+        return open_catalog(self.settings)
 
     def refresh(self) -> None:
         """Let go of what a changed settings file or a removed site has made stale."""
         before, self.settings = self.settings, load_settings()[0]
         for name, opened in list(self._opened.items()):
-            if self.settings != before or self.catalog.file_id(opened.site.name) != opened.file:
+            if self.settings != before or self.catalog.serial(opened.site.name) != opened.file:
                 self._opened.pop(name).workspace.close()
 
     def site(self, name: str) -> Site:
         if name not in self._opened:
             # Taken first, so that a site which is replaced while it opens counts as stale.
-            file, workspace = self.catalog.file_id(name) if self.catalog.has(name) else None, Workspace()
+            file, workspace = self.catalog.serial(name), Workspace()
             self._opened[name] = _Opened(workspace.site(name), workspace, file)
             if len(self._opened) > _MOST_OPEN_SITES:
                 self._opened.pop(next(iter(self._opened))).workspace.close()

@@ -3,19 +3,13 @@
 import re
 
 from sitegraph.errors import SitegraphError
+from sitegraph.settings import without_secrets
 
 READ_ONLY = "This token can only read."
 _OPTION = re.compile(
     r"(?<![\w'\"-])--(max-[\w-]+|estimate|include|exclude|authorized|name|base-url|reset-options|allow-loss|embed"
     r"|typed-edges|url|header|page|type|keep|before|stored|schema|model(?:-url)?)(?![\w-])"
 )
-_SECRETS_IN_ADDRESS = re.compile(
-    r"(?<=://)[^/\s]*@|(?<=[?&])([\w-]*(?:key|token|secret|sig)[\w-]*=)[^&\s]+", re.IGNORECASE
-)
-
-
-class RefusedError(SitegraphError):
-    """The operator has not allowed it."""
 
 
 class OverloadedError(SitegraphError):
@@ -24,11 +18,6 @@ class OverloadedError(SitegraphError):
 
 class WorkerError(SitegraphError):
     """A worker process crashed, or met a fault of ours."""
-
-
-def without_secrets(text: str) -> str:
-    """An endpoint's address may hold a password or a key."""
-    return _SECRETS_IN_ADDRESS.sub(lambda match: f"{match[1]}…" if match[1] else "", text)
 
 
 def reworded(message: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from sitegraph.service.errors import RefusedError
+from sitegraph.errors import RefusedError
 
 if TYPE_CHECKING:
     from sitegraph.service.desk import Desk

@@ -8,7 +8,8 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
 from sitegraph.errors import UsageError
-from sitegraph.settings import read_text, user_path
+from sitegraph.files import read_text
+from sitegraph.settings import user_path
 from sitegraph.site.reviewing import Reviewing
 
 if TYPE_CHECKING:

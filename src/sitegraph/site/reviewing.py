@@ -21,7 +21,7 @@ class Reviewing(SiteBase):
         """Near names, conflicts and rejected claims, and the decisions so far."""
         file = self._decisions_file()
         with self._records() as records:
-            return list_review(records, [filed.decision for filed in file.load()], str(file.path))
+            return list_review(records, [filed.decision for filed in file.load()], str(file))
 
     def merge(self, entity: str, into: str) -> Decision:
         """Make two entities one, under the name of the second."""
@@ -113,7 +113,7 @@ class Reviewing(SiteBase):
         return decision
 
     def _decisions_file(self) -> DecisionsFile:
-        return DecisionsFile(self._store.decisions_path(self._store.options()))
+        return DecisionsFile(self._store.decisions_file(self._store.options()))
 
     def _rebuild(self) -> None:
         from sitegraph.build.runner import Build

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from sitegraph.errors import UsageError
-from sitegraph.settings import read_text
+from sitegraph.files import read_text
 
 
 class _Cookie(Struct):

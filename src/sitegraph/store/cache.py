@@ -142,4 +142,5 @@ def drop_unused(session: Session) -> None:
     )
     session.execute(delete(readings).where(session.ours(readings), ~is_read))
     cited = select(pages.c.checksum).where(session.ours(pages))
-    session.execute(delete(snapshots).where(session.ours(snapshots), snapshots.c.checksum.not_in(cited)))
+    unused = select(snapshots.c.checksum).where(session.ours(snapshots)).except_(cited)
+    session.execute(delete(snapshots).where(session.ours(snapshots), snapshots.c.checksum.in_(unused)))

@@ -1,47 +1,73 @@
-"""The sites in a data folder, one SQLite file each."""
+"""The sites of a workspace, whichever database holds them."""
 
 import re
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing
 from itertools import count
 from pathlib import Path
 
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
-from sitegraph.errors import BusyError, StoreError, UsageError
+from sitegraph.errors import RefusedError, UsageError
+from sitegraph.settings import Settings
 from sitegraph.store.database import Database
-from sitegraph.store.site_store import SiteStore, exclusively, site_lock
-from sitegraph.store.tables import sites, snapshots
+from sitegraph.store.session import Session
+from sitegraph.store.site_store import SiteStore
+from sitegraph.store.tables import snapshots
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")
 
+type Only = frozenset[str] | None
+"""The names of the sites that a caller may know of. None stands for all."""
 
-class Catalog:
-    def __init__(self, home: Path) -> None:
-        self._folder = home / "sites"
+
+def open_catalog(settings: Settings, only: Only = None) -> Catalog:
+    if not settings.database_url:
+        from sitegraph.store.sqlite.catalog import FolderCatalog
+
+        return FolderCatalog(Path(settings.home), only)
+    require_postgres_extra()
+    from sitegraph.store.postgres.catalog import ServerCatalog
+
+    return ServerCatalog(settings.database_url, only)
+
+
+def require_postgres_extra() -> None:
+    from importlib.util import find_spec
+
+    if not (find_spec("psycopg") and find_spec("procrastinate")):
+        raise UsageError("PostgreSQL needs an extra. Install it with: pip install 'sitegraph[postgres]'")
+
+
+class Catalog(ABC):
+    """Every way to a site leads through here, so a site outside `only` is as if it were not there."""
+
+    def __init__(self, only: Only) -> None:
+        self.only = only
 
     def names(self) -> list[str]:
-        return sorted(path.stem for path in self._folder.glob("*.db"))
+        return sorted(filter(self.shows, self._names()))
+
+    def shows(self, name: str) -> bool:
+        return self.only is None or name in self.only
 
     def has(self, name: str) -> bool:
-        return _NAME.fullmatch(name) is not None and self._path(name).is_file()
+        return self.serial(name) is not None
 
-    def file_id(self, name: str) -> int | None:
-        """Differs once a site has been removed, even if another has taken its name."""
-        try:
-            return self._path(name).stat().st_ino
-        except OSError:
-            return None
+    def serial(self, name: str) -> int | None:
+        """None if there is no such site. It differs once a site has been removed and another has taken its name."""
+        return self._serial(name) if _NAME.fullmatch(name) and self.shows(name) else None
 
     def open(self, name: str) -> SiteStore:
-        return SiteStore(Database(self._path(name)))
+        self._require_shown(name)
+        return SiteStore(self._database(name))
 
-    def _built_from(self, source_key: str) -> Iterator[str]:
-        for name in self.names():
-            # One damaged file must not stand in the way of the other sites.
-            with suppress(StoreError), closing(self.open(name)) as store:
-                if store.source_key == source_key:
-                    yield name
+    def name_for(self, source_key: str) -> str | None:
+        names = sorted(filter(self.shows, self._built_from(source_key)))
+        if len(names) > 1:
+            raise UsageError(f"Several sites are built from this source: {', '.join(names)}. Give one by its name.")
+        return names[0] if names else None
 
     def open_or_create(self, source: str, source_key: str, name: str | None, default_name: str) -> SiteStore:
         """The site for a source. A different source never takes the place of one that exists."""
@@ -49,14 +75,11 @@ class Catalog:
             raise UsageError(
                 f"{name!r} cannot name a site. Use up to 100 letters, digits, dots, dashes and underscores."
             )
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with exclusively(self._folder / ".lock", BusyError("Another process is creating a site."), wait=30):
-                name = name or self.name_for(source_key) or self._free_name(default_name)
-                if not self.has(name):
-                    self._create(name, source, source_key)
-        except OSError as error:
-            raise StoreError(f"Cannot write to {self._folder}: {error.strerror}.") from error
+        with self._creating():
+            name = name or self.name_for(source_key) or self._free_name(default_name)
+            self._require_shown(name)
+            if not self.has(name):
+                self._create(name, source, source_key, lambda _: None)
         store = self.open(name)
         if store.source_key != source_key:
             store.close()
@@ -65,23 +88,29 @@ class Catalog:
             )
         return store
 
+    def create_like(self, model: SiteStore, fill: Callable[[Session], None]) -> None:
+        """A site of the same name and source. It appears with all that `fill` writes, or not at all."""
+        self._require_shown(model.name)
+        if self.has(model.name):
+            raise UsageError(f"{self} has a site {model.name} already. Remove that first.")
+        self._create(model.name, model.source, model.source_key, fill)
+
     def remove(self, name: str) -> None:
         """Delete a site's graph and snapshots. The owner's decisions stay, as no build can bring those back."""
-        with site_lock(self._path(name)):
-            self._delete(self._path(name))
+        self._require_shown(name)
+        self._remove(name)
 
     def remove_if_empty(self, name: str) -> None:
         """A first build that failed leaves no site behind, unless there are fetched pages to go on from."""
         with closing(self.open(name)) as store, store.session() as session:
-            is_empty = not session.run and session.scalar(select(snapshots.c.checksum).limit(1)) is None
+            fetched = select(snapshots.c.checksum).where(session.ours(snapshots)).limit(1)
+            is_empty = not session.run and session.scalar(fetched) is None
         if is_empty:
             self.remove(name)
 
-    def name_for(self, source_key: str) -> str | None:
-        names = list(self._built_from(source_key))
-        if len(names) > 1:
-            raise UsageError(f"Several sites are built from this source: {', '.join(names)}. Give one by its name.")
-        return names[0] if names else None
+    def _require_shown(self, name: str) -> None:
+        if self.only is not None and name not in self.only:
+            raise RefusedError(f"This token is only for these sites: {', '.join(sorted(self.only))}.")
 
     def _free_name(self, wanted: str) -> str:
         # Some file systems ignore case.
@@ -89,20 +118,24 @@ class Catalog:
         candidates = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
         return next(name for name in candidates if name.casefold() not in taken)
 
-    def _create(self, name: str, source: str, source_key: str) -> None:
-        """The file appears whole or not at all."""
-        draft = self._folder / ".new"
-        self._delete(draft)
-        self._delete(self._path(name))
-        with closing(Database(draft)) as database, database.transaction(write=True) as connection:
-            row = {"name": name, "source": source, "source_key": source_key, "options": "{}"}
-            connection.execute(insert(sites).values(**row, current_run=0, oldest_run=0))
-        draft.rename(self._path(name))
+    @abstractmethod
+    def _names(self) -> Iterator[str]: ...
 
-    @staticmethod
-    def _delete(path: Path) -> None:
-        for ending in ("", "-wal", "-shm"):
-            path.with_name(path.name + ending).unlink(missing_ok=True)
+    @abstractmethod
+    def _serial(self, name: str) -> int | None: ...
 
-    def _path(self, name: str) -> Path:
-        return self._folder / f"{name}.db"
+    @abstractmethod
+    def _built_from(self, source_key: str) -> Iterator[str]: ...
+
+    @abstractmethod
+    def _database(self, name: str) -> Database: ...
+
+    @abstractmethod
+    def _creating(self) -> AbstractContextManager[None]:
+        """Keeps two processes from choosing the same name."""
+
+    @abstractmethod
+    def _create(self, name: str, source: str, source_key: str, fill: Callable[[Session], None]) -> None: ...
+
+    @abstractmethod
+    def _remove(self, name: str) -> None: ...

@@ -1,86 +1,99 @@
-"""A site's SQLite file: connections, transactions and errors. What is particular to SQLite is here."""
+"""What the store asks of a database. `sqlite/` and `postgres/` each give it, and all else is written once."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from sqlalchemy import URL, Connection, create_engine, event
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import ColumnElement, Connection, Table
 
-from sitegraph.errors import StoreError
-from sitegraph.store.migrations import migrate
+from sitegraph.errors import BusyError
+from sitegraph.files import TextFile
+
+if TYPE_CHECKING:
+    from sitegraph.store.session import Session
 
 DAMAGED = "the file is damaged. Remove the site and build it again"
-_BUSY_SECONDS = 60
-_CACHE, _CACHE_PER_PAGE, _MOST_CACHE, _STREAMING_CACHE = 48 << 10, 16, 1 << 20, 8 << 10
-"""In KiB."""
-_ADVICE = {
-    sqlite3.SQLITE_FULL: "the disk is full. Free some space and run the command again; the last graph is intact",
-    sqlite3.SQLITE_READONLY: "it is read-only",
-    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened. Check the permissions of its folder",
-    sqlite3.SQLITE_IOERR: "the disk failed or is full. The last graph is intact",
-    sqlite3.SQLITE_BUSY: "another program has it locked",
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
-    sqlite3.SQLITE_NOTADB: DAMAGED,
-}
+FIELDS = {"name_terms": 3.0, "context_terms": 1.0, "body_terms": 1.0, "incoming_terms": 0.5}
+"""The columns of `passages` that are indexed, and their weights in nomination."""
 
 
-class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        # The driver's own transactions begin only at a write, and so would let a reader see two runs.
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure)
-        try:
-            migrate(self.transaction, str(path))
-        except BaseException:
-            self.close()
-            raise
+class Frequency(NamedTuple):
+    """How a site uses a term."""
 
-    @contextmanager
-    def transaction(self, write: bool = False, durable: bool = False) -> Iterator[Connection]:
-        """One consistent view of the file. Its writes are all kept, or none. `durable` ones outlast a power cut."""
-        try:
-            with self._engine.begin() as connection:
-                if write:
-                    # With a write-ahead log, `NORMAL` survives a kill, and spares each commit a wait for the disk.
-                    connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield connection
-        except (DBAPIError, sqlite3.Error) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            advice = _ADVICE.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
-            if advice is None:
-                raise
-            raise StoreError(f"Cannot use {self.path}: {advice}.") from error
+    passages: int
+    names: int
+    """How many passages have it in their name."""
+    repeats: float
+    """How many times a text has it, on average, if it has it at all."""
 
+
+class FullText(Protocol):
+    """The index over the passages. It only nominates candidates, and ranking is done elsewhere."""
+
+    def add(self, session: Session, which: ColumnElement[bool]) -> None: ...
+
+    def remove(self, session: Session, which: ColumnElement[bool]) -> None:
+        """The passages must still be as they were when they were added."""
+
+    def frequencies(self, session: Session, terms: Collection[str]) -> dict[str, Frequency]: ...
+
+    def nominate(self, session: Session, groups: Sequence[Collection[str]], most: int) -> list[int]:
+        """The passages that match best among those with something from each group: a term, or terms in a row."""
+
+
+class VectorSearch(Protocol):
+    """For a database that can compare vectors itself."""
+
+    def update(self, session: Session, width: int) -> None:
+        """Take in the site's new vectors, each of `width` numbers, and drop those that are gone."""
+
+    def width(self, session: Session) -> int:
+        """0 if it holds none of the site's vectors."""
+
+    def cosines(self, session: Session, vector: Sequence[float]) -> tuple[list[int], list[float]]:
+        """The passages in order, and how near the nearest of each one's vectors is."""
+
+
+class Database(ABC):
+    """The place of one site."""
+
+    name: str
+    """For messages. It holds no password."""
+    site: int
+    full_text: FullText
+    vector_search: VectorSearch | None = None
+    rows_per_fetch: int
+
+    @abstractmethod
+    def transaction(self, write: bool = False, durable: bool = False) -> AbstractContextManager[Connection]:
+        """One consistent view. Its writes are all kept, or none, and those to one site take turns.
+
+        `durable` ones outlast a power cut.
+        """
+
+    @abstractmethod
+    def load(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
+        """Insert in bulk through the driver, which is several times faster. A row has every column but `site`."""
+
+    @abstractmethod
+    def lock(self, refusal: BusyError) -> AbstractContextManager[None]:
+        """The right to build the site. It is let go when the process ends, however that ends."""
+
+    @abstractmethod
+    def owners_file(self, kind: str, path: str) -> TextFile:
+        """The site's `decisions` or `schema`, at the path that the owner named or else in the usual place."""
+
+    @abstractmethod
     def make_room(self, connection: Connection, pages: int) -> None:
-        """Ids are random, so a build is many times slower once the indexes no longer fit the cache."""
-        connection.exec_driver_sql(f"PRAGMA cache_size=-{min(max(pages * _CACHE_PER_PAGE, _CACHE), _MOST_CACHE):d}")
+        """Prepare for the transaction in which a build writes the graph."""
 
-    @contextmanager
-    def streaming(self, connection: Connection) -> Iterator[None]:
-        """One pass over a whole site gains little from a cache, and each of its sorts may take as much again."""
-        connection.exec_driver_sql(f"PRAGMA cache_size=-{_STREAMING_CACHE}")
-        try:
-            yield
-        finally:
-            connection.exec_driver_sql(f"PRAGMA cache_size=-{_CACHE}")
+    def streaming(self, connection: Connection) -> AbstractContextManager[None]:
+        """Around one pass over the whole site."""
+        return nullcontext()
 
-    def give_back_space(self) -> None:
-        with self._engine.connect() as connection:
-            connection.exec_driver_sql("VACUUM")
+    @abstractmethod
+    def give_back_space(self) -> None: ...
 
-    def close(self) -> None:
-        self._engine.dispose()
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    # With a write-ahead log, readers keep the last graph while a build writes.
-    for pragma in ("page_size=16384", "journal_mode=WAL", f"cache_size=-{_CACHE}"):
-        connection.execute(f"PRAGMA {pragma}").close()
+    @abstractmethod
+    def close(self) -> None: ...

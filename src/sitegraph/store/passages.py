@@ -2,13 +2,37 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import batched
+from typing import Any
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import BindParameter, ColumnElement, bindparam, delete, func, select, update
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 from sitegraph.records.passages import PagePassages
-from sitegraph.store import full_text
 from sitegraph.store.session import MAX_PARAMETERS, Session
 from sitegraph.store.tables import passage_names, passage_vectors, passages, search_totals
+
+
+class _OnSharedTable(FunctionElement[bool]):
+    """A condition that only a table of many sites needs."""
+
+    inherit_cache = True
+
+
+@compiles(_OnSharedTable)
+def _as_written(element: _OnSharedTable, compiler: SQLCompiler, **options: Any) -> str:
+    return compiler.process(element.clauses, **options)
+
+
+@compiles(_OnSharedTable, "sqlite")
+def _as_true(*_: object, **__: object) -> str:
+    return "1"
+
+
+def of_site(site: int | BindParameter[int]) -> ColumnElement[bool]:
+    """For a lookup of passages by id. Told the site, SQLite would scan that index and not look up each id."""
+    return _OnSharedTable(passages.c.site == site)
 
 
 class PassageWriter:
@@ -16,7 +40,10 @@ class PassageWriter:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._first_new = self._next = 1 + (session.scalar(select(func.max(passages.c.id))) or 0)
+        self._full_text = session.database.full_text
+        self._first_new = self._next = 1 + (
+            session.scalar(select(func.max(passages.c.id)).where(of_site(session.site))) or 0
+        )
         totals = session.rows(select(*search_totals.c["passages", "body_chars"]).where(session.ours(search_totals)))
         self._count: int = totals[0].passages if totals else 0
         self._body_chars: int = totals[0].body_chars if totals else 0
@@ -28,7 +55,7 @@ class PassageWriter:
             sizes = session.mapping(select(passages.c.id, func.length(passages.c.body_terms)).where(theirs))
             self._count -= len(sizes)
             self._body_chars -= sum(sizes.values())
-            full_text.remove(session, theirs)
+            self._full_text.remove(session, theirs)
             session.delete_where_in(passage_names.c.passage, sizes)
             session.delete_where_in(passage_vectors.c.passage, sizes)
             session.execute(delete(passages).where(theirs))
@@ -55,14 +82,16 @@ class PassageWriter:
             passage: terms[page] for passage, page, held in session.rows(openings) if terms.get(page, held) != held
         }
         for batch in batched(changed, MAX_PARAMETERS, strict=False):
-            indexed = passages.c.id.in_([passage for passage in batch if passage < self._first_new])
-            full_text.remove(session, indexed)
+            if indexed := [passage for passage in batch if passage < self._first_new]:
+                self._full_text.remove(session, passages.c.id.in_(indexed))
+            one = update(passages).where(of_site(session.site), passages.c.id == bindparam("passage"))
             session.execute(
-                update(passages).where(passages.c.id == bindparam("passage")).values(incoming_terms=bindparam("terms")),
+                one.values(incoming_terms=bindparam("terms")),
                 [{"passage": passage, "terms": changed[passage]} for passage in batch],
             )
-            full_text.add(session, indexed)
+            if indexed:
+                self._full_text.add(session, passages.c.id.in_(indexed))
 
     def finish(self) -> None:
-        full_text.add(self._session, passages.c.id >= self._first_new)
+        self._full_text.add(self._session, passages.c.id >= self._first_new)
         self._session.replace_all(search_totals, [(self._count, self._body_chars)])

@@ -7,6 +7,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Executable, FromClause, Row, Table, and_, delete, or_, select
 
+from sitegraph.errors import NotFoundError
+from sitegraph.store.database import Database
 from sitegraph.store.tables import sites
 
 MAX_PARAMETERS = 5000
@@ -14,15 +16,18 @@ MAX_PARAMETERS = 5000
 
 
 class Session:
-    def __init__(self, connection: Connection, site: int, name: str) -> None:
+    def __init__(self, database: Database, connection: Connection, name: str) -> None:
+        self.database = database
         self.connection = connection
-        self.site = site
+        self.site = database.site
         self.name = name
 
     @cached_property
     def run(self) -> int:
         """The site's current run; 0 before its first build has finished."""
-        return int(self.scalar(select(sites.c.current_run).where(sites.c.id == self.site)))
+        if (run := self.scalar(select(sites.c.current_run).where(sites.c.id == self.site))) is None:
+            raise NotFoundError(f"The site {self.name} has been removed.")
+        return int(run)
 
     def ours(self, table: FromClause) -> ColumnElement[bool]:
         return table.c.site == self.site
@@ -46,20 +51,17 @@ class Session:
         return {row[0]: row[1] for row in self.rows(statement)}
 
     def stream(self, statement: Executable) -> Iterator[Row[*tuple[Any, ...]]]:
-        with self.connection.execute(statement, execution_options={"yield_per": 64}) as result:
+        with self.connection.execute(
+            statement, execution_options={"yield_per": self.database.rows_per_fetch}
+        ) as result:
             yield from result
 
     def scalar(self, statement: Executable, parameters: Any = None) -> Any:
         return self.connection.scalar(statement, parameters)
 
     def insert(self, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
-        """Insert in bulk through the driver, which is several times faster. A row has every column but `site`."""
-        dialect = self.connection.dialect
-        names = ", ".join(dialect.identifier_preparer.quote(column.name) for column in table.columns)
-        marks = ", ".join(["?" if dialect.paramstyle == "qmark" else "%s"] * (len(table.columns) - 1))
-        statement = f"INSERT INTO {table.name} ({names}) VALUES ({self.site:d}, {marks})"
-        for batch in batched(rows, 5000, strict=False):
-            self.connection.exec_driver_sql(statement, list(batch))
+        """In bulk. A row has every column but `site`."""
+        self.database.load(self.connection, table, rows)
 
     def replace_all(self, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
         self.execute(delete(table).where(self.ours(table)))

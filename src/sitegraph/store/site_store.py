@@ -2,66 +2,56 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 
 import msgspec
-from sqlalchemy import select, update
+from sqlalchemy import Connection, insert, select, update
 
 from sitegraph.errors import BusyError, StoreError
+from sitegraph.files import TextFile
 from sitegraph.records.crawl import BuildOptions
 from sitegraph.store.database import DAMAGED, Database
 from sitegraph.store.session import Session
 from sitegraph.store.tables import sites
 
 
-@contextmanager
-def exclusively(path: Path, refusal: BusyError, wait: float = 0) -> Iterator[None]:
-    """Hold a lock that the operating system lets go when the process ends, however it ends."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(path, timeout=wait)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise refusal from None
-    try:
-        yield
-    finally:
-        lock.release()
+def being_built(name: str) -> BusyError:
+    return BusyError(f"Another process is building {name}. Wait for it to end, or stop it.")
 
 
-def site_lock(database_path: Path) -> AbstractContextManager[None]:
-    refusal = BusyError(f"Another process is building {database_path.stem}. Wait for it to end, or stop it.")
-    return exclusively(database_path.with_suffix(".lock"), refusal)
+def insert_site(connection: Connection, name: str, source: str, source_key: str) -> int:
+    row = {"name": name, "source": source, "source_key": source_key, "options": "{}", "current_run": 0, "oldest_run": 0}
+    return int(connection.execute(insert(sites).values(row).returning(sites.c.id)).scalar_one())
 
 
 class SiteStore:
     def __init__(self, database: Database) -> None:
         self.database = database
         with database.transaction() as connection:
-            row = connection.execute(select(sites)).first()
+            row = connection.execute(select(sites).where(sites.c.id == database.site)).first()
         if row is None:
             database.close()
-            raise StoreError(f"Cannot use {database.path}: {DAMAGED}.")
+            raise StoreError(f"Cannot use {database.name}: {DAMAGED}.")
         self.name: str = row.name
         self.source: str = row.source
         self.source_key: str = row.source_key
-        self._id: int = row.id
 
     @property
     def is_web(self) -> bool:
         return self.source.startswith(("http://", "https://"))
 
-    def decisions_path(self, options: BuildOptions) -> Path:
-        return Path(options.decisions) if options.decisions else self.database.path.with_suffix(".decisions.toml")
+    def decisions_file(self, options: BuildOptions) -> TextFile:
+        return self.database.owners_file("decisions", options.decisions)
+
+    def schema_file(self, options: BuildOptions) -> TextFile | None:
+        return self.database.owners_file("schema", options.schema) if options.schema else None
 
     @contextmanager
     def session(self, write: bool = False, durable: bool = False) -> Iterator[Session]:
         with self.database.transaction(write, durable) as connection:
-            yield Session(connection, self._id, self.name)
+            yield Session(self.database, connection, self.name)
 
     def lock(self) -> AbstractContextManager[None]:
-        return site_lock(self.database.path)
+        return self.database.lock(being_built(self.name))
 
     def options(self) -> BuildOptions:
         with self.session() as session:

@@ -18,9 +18,11 @@ from sqlalchemy import (
 from sqlalchemy.schema import SchemaItem
 
 metadata = MetaData()
+TEXT = Text().with_variant(Text(collation="C"), "postgresql")
+"""Compared and sorted by its bytes on both databases, whatever the server's locale."""
 
 
-def column(name: str, kind: Any = Text, *, optional: bool = False) -> Column[Any]:
+def column(name: str, kind: Any = TEXT, *, optional: bool = False) -> Column[Any]:
     return Column(name, kind, nullable=optional)
 
 
@@ -61,7 +63,7 @@ sites = Table(
     "sites",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
+    Column("name", TEXT, nullable=False, unique=True),
     column("source"),
     column("source_key"),
     column("options"),
@@ -87,13 +89,15 @@ runs = site_table(
 
 visits = site_table(
     "visits",
-    ("url",),
+    (),
     column("url"),
     column("outcome"),
     column("detail"),
     column("depth", Integer),
     column("found_by"),
     Index("visits_by_depth", "site", "depth"),
+    # An address that was not read can be longer than PostgreSQL indexes.
+    Index("visits_by_url", "site", "url").ddl_if("sqlite"),
 )
 
 unresolved = site_table("unresolved", (), column("url"), column("locator"), column("target"))
@@ -264,7 +268,7 @@ passages = Table(
     "passages",
     metadata,
     column("site", Integer),
-    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("id", Integer, nullable=False, autoincrement=False),
     column("page"),
     column("position", Integer),
     column("kind"),
@@ -279,7 +283,11 @@ passages = Table(
     column("content", LargeBinary),
     # The text of the links that lead to the page, on its first passage.
     column("incoming_terms"),
-    Index("passages_by_page", "site", "page", "position", "anchor"),
+    # Each site numbers its own. SQLite's full-text index needs the number alone as the key.
+    PrimaryKeyConstraint("id").ddl_if("sqlite"),
+    Index("passages_by_id", "site", "id", unique=True).ddl_if("postgresql"),
+    Index("passages_by_page", "site", "page", "position", "anchor").ddl_if("sqlite"),
+    Index("passages_of_page", "site", "page", "position").ddl_if("postgresql"),
 )
 
 passage_names = site_table(

@@ -1,10 +1,12 @@
 """The passages' embeddings. They are kept by content, so a passage that stays the same is embedded once."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, delete, func, select, update
 
+from sitegraph.store.passages import of_site
 from sitegraph.store.session import Session
 from sitegraph.store.tables import embedders, pages, passage_vectors, passages, vectors
 
@@ -22,18 +24,24 @@ def use_embedder(session: Session, name: tuple[str, str] | None) -> None:
         session.replace_all(embedders, [(*name, 0)] if name else [])
         if name is None:
             session.replace_all(vectors, [])
+            hand_over(session)
 
 
 def waiting(session: Session) -> list[int]:
     """The passages that have no vector."""
     done = select(passage_vectors.c.passage).where(session.ours(passage_vectors))
-    found = select(passages.c.id).where(session.ours(passages), passages.c.id.not_in(done)).order_by(passages.c.id)
-    return [passage for (passage,) in session.rows(found)]
+    return sorted(
+        passage for (passage,) in session.rows(select(passages.c.id).where(session.ours(passages)).except_(done))
+    )
 
 
 def contents(session: Session, ids: Collection[int]) -> Sequence[Row[*tuple[Any, ...]]]:
     found = select(passages.c.id, passages.c.content, pages.c.url, pages.c.title)
-    return session.rows(found.where(passages.c.id.in_(ids), session.current(pages), pages.c.id == passages.c.page))
+    return session.rows(
+        found.where(
+            of_site(session.site), passages.c.id.in_(ids), session.current(pages), pages.c.id == passages.c.page
+        )
+    )
 
 
 def cached(session: Session, digests: Collection[int]) -> set[int]:
@@ -50,6 +58,12 @@ def finish(session: Session) -> None:
     """Drop the vectors of text that is gone, and tell searches to load the new ones."""
     session.execute(delete(vectors).where(session.ours(vectors), ~_is_used(session)))
     session.execute(update(embedders).where(session.ours(embedders)).values(revision=embedders.c.revision + 1))
+    hand_over(session)
+
+
+def hand_over(session: Session) -> None:
+    if search := session.database.vector_search:
+        search.update(session, width(session))
 
 
 def load(session: Session) -> Sequence[Row[*tuple[Any, ...]]]:
@@ -60,9 +74,10 @@ def load(session: Session) -> Sequence[Row[*tuple[Any, ...]]]:
     return session.rows(found.order_by(passage_vectors.c.passage))
 
 
-def sizes(session: Session) -> list[int]:
+def width(session: Session) -> int:
+    """How many numbers an embedding has. A passage has one embedding or more, of two bytes a number."""
     found = select(func.length(vectors.c.vector)).distinct().where(session.ours(vectors), _is_used(session))
-    return [size for (size,) in session.rows(found)]
+    return math.gcd(*(size for (size,) in session.rows(found))) // 2
 
 
 def by_page(session: Session) -> Iterator[Row[*tuple[Any, ...]]]:

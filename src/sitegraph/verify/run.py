@@ -12,7 +12,7 @@ from sitegraph.errors import PageError, UsageError
 from sitegraph.records.items import is_item
 from sitegraph.records.urls import split_url
 from sitegraph.resolve.owner import DECISIONS_URL
-from sitegraph.settings import Settings, read_text
+from sitegraph.settings import Settings
 from sitegraph.sources.lanes import in_lanes, run_blocking
 from sitegraph.sources.single import Document
 from sitegraph.sources.target import is_warc, require_credentials
@@ -66,8 +66,7 @@ def verify_site(
         loader = from_folder(Path(store.source), options.base_url, settings)
     else:
         raise UsageError(f"The folder {store.source} is not there. --stored checks against the snapshots.")
-    decisions = store.decisions_path(options)
-    decided = read_text(decisions) if decisions.exists() else ""
+    decided = store.decisions_file(options).read()
     return run_blocking(_check_all(_site_citations(session), loader, _snapshots(session), settings, decided))
 
 

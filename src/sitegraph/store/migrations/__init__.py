@@ -7,27 +7,27 @@ from pathlib import Path
 from sqlalchemy import Column, Connection, MetaData, String, Table, insert, inspect, select
 
 from sitegraph.errors import StoreError
-from sitegraph.store import full_text
-from sitegraph.store.tables import metadata
 
 HEAD = "0001"
 _versions = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 
-def migrate(transaction: Callable[[bool], AbstractContextManager[Connection]], name: str) -> None:
+def migrate(
+    transaction: Callable[[bool], AbstractContextManager[Connection]], name: str, create: Callable[[Connection], None]
+) -> None:
+    """`create` makes the current tables in an empty database."""
     with transaction(False) as connection:
         version = _version(connection)
     if version == HEAD:
         return
     if version is not None and version > HEAD:
-        raise StoreError(f"{name} was written by a newer sitegraph. Upgrade sitegraph to open it.")
+        raise StoreError(f"A newer sitegraph has written {name}. Upgrade sitegraph to open it.")
     with transaction(True) as connection:
         # Another process may have been quicker.
         if _version(connection) is not None:
             upgrade(connection)
             return
-        metadata.create_all(connection, checkfirst=False)
-        full_text.create(connection)
+        create(connection)
         _versions.create(connection)
         connection.execute(insert(_versions).values(version_num=HEAD))
 

@@ -1,39 +1,27 @@
-"""SQLite's full-text index over the passages. It only nominates candidates, and ranking is done elsewhere."""
+"""SQLite's full-text index over the passages."""
 
 from collections.abc import Collection, Sequence
 from itertools import batched
-from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, column, insert, literal, select, table
 
+from sitegraph.store.database import FIELDS, Frequency
 from sitegraph.store.session import MAX_PARAMETERS, Session
 from sitegraph.store.tables import passages
 
-_FIELDS = {"name_terms": 3.0, "context_terms": 1.0, "body_terms": 1.0, "incoming_terms": 0.5}
-"""The indexed columns, and their weights in nomination."""
-_index = table("passage_index", column("passage_index"), column("rowid"), *map(column, _FIELDS))
+_index = table("passage_index", column("passage_index"), column("rowid"), *map(column, FIELDS))
 _vocabulary = table("passage_terms", column("term"), column("col"), column("doc"), column("cnt"))
 _COUNTS = select(_vocabulary).where(_vocabulary.c.term.in_(bindparam("terms", expanding=True)))
 _BEST = (
     "SELECT rowid FROM passage_index WHERE passage_index MATCH ? "
-    f"ORDER BY bm25(passage_index, {', '.join(map(str, _FIELDS.values()))}) LIMIT ?"
+    f"ORDER BY bm25(passage_index, {', '.join(map(str, FIELDS.values()))}) LIMIT ?"
 )
-
-
-class Frequency(NamedTuple):
-    """How a site uses a term."""
-
-    passages: int
-    names: int
-    """How many passages have it in their name."""
-    repeats: float
-    """How many times a text has it, on average, if it has it at all."""
 
 
 def create(connection: Connection) -> None:
     # The analyser has made the terms, so nothing but white space may split them.
     connection.exec_driver_sql(
-        f"CREATE VIRTUAL TABLE passage_index USING fts5({', '.join(_FIELDS)}, content=passages, content_rowid=id, "
+        f"CREATE VIRTUAL TABLE passage_index USING fts5({', '.join(FIELDS)}, content=passages, content_rowid=id, "
         r"""tokenize="ascii tokenchars '!#$%&*+-./:<=>?@\^_|~'")"""
     )
     connection.exec_driver_sql("CREATE VIRTUAL TABLE passage_terms USING fts5vocab(passage_index, col)")
@@ -42,14 +30,13 @@ def create(connection: Connection) -> None:
 
 
 def add(session: Session, which: ColumnElement[bool]) -> None:
-    rows = select(*passages.c["id", *_FIELDS]).where(which).order_by(passages.c.id)
-    session.execute(insert(_index).from_select(["rowid", *_FIELDS], rows))
+    rows = select(*passages.c["id", *FIELDS]).where(which).order_by(passages.c.id)
+    session.execute(insert(_index).from_select(["rowid", *FIELDS], rows))
 
 
 def remove(session: Session, which: ColumnElement[bool]) -> None:
-    """The passages must still be as they were when they were added."""
-    rows = select(literal("delete"), *passages.c["id", *_FIELDS]).where(which).order_by(passages.c.id)
-    session.execute(insert(_index).from_select(["passage_index", "rowid", *_FIELDS], rows))
+    rows = select(literal("delete"), *passages.c["id", *FIELDS]).where(which).order_by(passages.c.id)
+    session.execute(insert(_index).from_select(["passage_index", "rowid", *FIELDS], rows))
 
 
 def frequencies(session: Session, terms: Collection[str]) -> dict[str, Frequency]:
@@ -68,7 +55,6 @@ def frequencies(session: Session, terms: Collection[str]) -> dict[str, Frequency
 
 
 def nominate(session: Session, groups: Sequence[Collection[str]], most: int) -> list[int]:
-    """The passages that match best among those with something from each group: a term, or terms in a row."""
     if not all(groups):
         return []
     quoted = [" OR ".join('"{}"'.format(phrase.replace('"', '""')) for phrase in group) for group in groups]

@@ -1,0 +1,1 @@
+"""What is particular to PostgreSQL, which holds all sites in one schema."""

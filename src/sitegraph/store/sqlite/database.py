@@ -1,0 +1,116 @@
+"""A site's SQLite file: connections, transactions and errors."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from itertools import batched
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Table, create_engine, event
+from sqlalchemy.exc import DBAPIError
+
+from sitegraph.errors import BusyError, StoreError
+from sitegraph.files import LocalFile, exclusively
+from sitegraph.store.database import DAMAGED, Database
+from sitegraph.store.migrations import migrate
+from sitegraph.store.sqlite import full_text
+from sitegraph.store.tables import metadata
+
+_BUSY_SECONDS = 60
+_CACHE, _CACHE_PER_PAGE, _MOST_CACHE, _STREAMING_CACHE = 48 << 10, 16, 1 << 20, 8 << 10
+"""In KiB."""
+_ADVICE = {
+    sqlite3.SQLITE_FULL: "the disk is full. Free some space and run the command again; the last graph is intact",
+    sqlite3.SQLITE_READONLY: "it is read-only",
+    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened. Check the permissions of its folder",
+    sqlite3.SQLITE_IOERR: "the disk failed or is full. The last graph is intact",
+    sqlite3.SQLITE_BUSY: "another program has it locked",
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
+    sqlite3.SQLITE_NOTADB: DAMAGED,
+}
+
+
+def lock_path(path: Path) -> Path:
+    return path.with_suffix(".lock")
+
+
+class SiteFile(Database):
+    site = 1
+    full_text = full_text
+    rows_per_fetch = 64
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self._path = path
+        # The driver's own transactions begin only at a write, and so would let a reader see two runs.
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+        )
+        event.listen(self._engine, "connect", _configure)
+        try:
+            migrate(self.transaction, self.name, _create)
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def transaction(self, write: bool = False, durable: bool = False) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                if write:
+                    # With a write-ahead log, `NORMAL` survives a kill, and spares each commit a wait for the disk.
+                    connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield connection
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            advice = _ADVICE.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
+            if advice is None:
+                raise
+            raise StoreError(f"Cannot use {self.name}: {advice}.") from error
+
+    def load(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
+        names = ", ".join(f'"{column.name}"' for column in table.columns)
+        statement = f"INSERT INTO {table.name} ({names}) VALUES ({self.site:d}{', ?' * (len(table.columns) - 1)})"
+        for batch in batched(rows, 5000, strict=False):
+            connection.exec_driver_sql(statement, list(batch))
+
+    def lock(self, refusal: BusyError) -> AbstractContextManager[None]:
+        return exclusively(lock_path(self._path), refusal)
+
+    def owners_file(self, kind: str, path: str) -> LocalFile:
+        return LocalFile(Path(path) if path else self._path.with_suffix(f".{kind}.toml"), may_lack=kind == "decisions")
+
+    def make_room(self, connection: Connection, pages: int) -> None:
+        """Ids are random, so a build is many times slower once the indexes no longer fit the cache."""
+        connection.exec_driver_sql(f"PRAGMA cache_size=-{min(max(pages * _CACHE_PER_PAGE, _CACHE), _MOST_CACHE):d}")
+
+    @contextmanager
+    def streaming(self, connection: Connection) -> Iterator[None]:
+        """One pass over a whole site gains little from a cache, and each of its sorts may take as much again."""
+        connection.exec_driver_sql(f"PRAGMA cache_size=-{_STREAMING_CACHE}")
+        try:
+            yield
+        finally:
+            connection.exec_driver_sql(f"PRAGMA cache_size=-{_CACHE}")
+
+    def give_back_space(self) -> None:
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _create(connection: Connection) -> None:
+    metadata.create_all(connection, checkfirst=False)
+    full_text.create(connection)
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    # With a write-ahead log, readers keep the last graph while a build writes.
+    for pragma in ("page_size=16384", "journal_mode=WAL", f"cache_size=-{_CACHE}"):
+        connection.execute(f"PRAGMA {pragma}").close()
