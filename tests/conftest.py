@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-ON_BOTH_DATABASES = {"ask", "build", "push", "resolve", "store", "views"}
+ON_BOTH_DATABASES = {"ask", "build", "embed", "push", "resolve", "store", "views"}
 """The folders of the store's and the pipeline's tests."""
 
 

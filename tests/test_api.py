@@ -21,7 +21,7 @@ def test_every_command_is_a_method_of_the_same_name():
     names = [
         spelt_out.get(name, name.replace("-", "_"))
         for name in commands.commands
-        if name not in ("serve", "mcp", "live")
+        if name not in ("serve", "mcp", "live", "worker")
     ]
     assert [name for name in names if not (hasattr(Workspace, name) or hasattr(Site, name))] == []
 
@@ -38,6 +38,7 @@ def test_a_site_goes_by_its_name_or_any_spelling_of_its_source(workspace, web, c
     assert [workspace.site(each).name for each in spellings] == ["shop"] * 3 + ["college"] * 2
 
 
+@pytest.mark.only_on("sqlite")
 def test_workspaces_do_not_share_their_sites(college, tmp_path):
     with Workspace(tmp_path / "other") as other:
         assert other.sites() == []

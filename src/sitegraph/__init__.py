@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sitegraph.records.crawl import Visit
     from sitegraph.records.events import Summary
     from sitegraph.records.graph import Entity, Evidence, Fact, Relation
+    from sitegraph.records.jobs import JobStatus, Schedule
     from sitegraph.records.ownership import Connector, Ownership
     from sitegraph.settings import Setting
     from sitegraph.site import Site
@@ -36,6 +37,7 @@ __all__ = [
     "Evidence",
     "Fact",
     "Hit",
+    "JobStatus",
     "ModelError",
     "Neighbor",
     "NotFoundError",
@@ -45,6 +47,7 @@ __all__ = [
     "Reading",
     "Relation",
     "Run",
+    "Schedule",
     "Setting",
     "Site",
     "SiteInfo",
@@ -68,6 +71,7 @@ _MODULES = {
     **dict.fromkeys(("SiteInfo", "Workspace"), "workspace"),
     "Check": "verify.quotes",
     **dict.fromkeys(("Connector", "Ownership"), "records.ownership"),
+    **dict.fromkeys(("JobStatus", "Schedule"), "records.jobs"),
     "Published": "node.report",
     "Reading": "build.reading",
     "Run": "store.runs",

@@ -20,6 +20,17 @@ class BusyError(SitegraphError):
     """Another process is changing the same site."""
 
 
+class JobBusyError(BusyError):
+    """A job that can be followed is building the site, or waits to."""
+
+    def __init__(self, site: str, job: str) -> None:
+        super().__init__(site, job)
+        self.site, self.job = site, job
+
+    def __str__(self) -> str:
+        return f"{self.site} is being built already, as job {self.job}."
+
+
 class BuildError(SitegraphError):
     """A build stopped. The site's last complete graph is as it was."""
 

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import platformdirs
@@ -45,6 +45,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     dns_server: Annotated[str, Meta(description="The DNS server that ownership checks ask, as IP[:PORT].")] = ""
     browser: Annotated[str, Meta(description="Chromium's path, or `off`. By default, the one on the PATH.")] = ""
     workers: Annotated[int, Meta(ge=0, description="Processes that read a large site. 0 is one a core, up to 8.")] = 0
+    worker_timeout: Annotated[
+        float, Meta(ge=1, le=86400, description="Seconds of silence after which a worker's jobs go to another.")
+    ] = 30.0
+    log_format: Annotated[Literal["text", "json"], Meta(description="Of servers and workers: `text` or `json`.")] = (
+        "text"
+    )
     stale_days: Annotated[_Count, Meta(description="Days unconfirmed after which a record is stale.")] = 90
     embed: Annotated[bool, Meta(description="Give every build `--embed`.")] = False
     embed_model: Annotated[str, Meta(description="The default for `--embed-model`.")] = ""

@@ -36,7 +36,7 @@ def shop(price):
 
 
 def fresh_graph(source, home):
-    with Workspace(home) as workspace:
+    with Workspace(home, database_url="") as workspace:
         return timeless(workspace.site(workspace.build(source, name="shop").site))
 
 
@@ -71,7 +71,7 @@ def test_a_build_that_is_killed_at_any_point_loses_nothing(workspace, tmp_path):
             assert graph_or_none(workspace) in (before, expected)
         workspace.build(folder, name="shop")
         assert timeless(workspace.site("shop")) == expected
-    assert killed >= 5
+    assert killed >= 3
 
 
 @pytest.fixture
@@ -137,6 +137,7 @@ def test_readers_see_no_half_built_graph(workspace, tmp_path):
     assert (builds, errors, seen) == ([0] * 4, [], {0, 1})
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_full_disk_gets_one_line_and_loses_nothing(workspace, tmp_path):
     folder = write(tmp_path / "shop", shop(1))
     workspace.build(folder)

@@ -112,6 +112,7 @@ def test_a_dead_host_gets_one_line_and_leaves_no_site(cli):
     assert "connection refused" in err
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_data_folder_that_cannot_be_written(college_folder, monkeypatch):
     monkeypatch.setenv("SITEGRAPH_HOME", str(college_folder / "fees.html"))
     result = run("build", college_folder)
@@ -120,6 +121,7 @@ def test_a_data_folder_that_cannot_be_written(college_folder, monkeypatch):
 
 
 @pytest.mark.parametrize("damage", ["overwritten", "cut short", "emptied"])
+@pytest.mark.only_on("sqlite")
 def test_a_damaged_store_says_so_and_can_be_removed(cli, college_folder, tmp_path, damage):
     for name in ("college", "sound"):
         cli("build", college_folder, "--name", name)
@@ -132,6 +134,7 @@ def test_a_damaged_store_says_so_and_can_be_removed(cli, college_folder, tmp_pat
     assert [cli("remove", "college").status, cli("build", college_folder, "--name", "college").status] == [0, 0]
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_store_from_a_newer_version_is_left_alone(cli, college_folder, tmp_path):
     cli("build", college_folder)
     file = tmp_path / "home/sites/college.db"

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from sitegraph import ModelError, UsageError, Workspace
+from tests.databases import Cluster, run_sql
 from tests.graphs import build
 from tests.sites import html, product
 from tests.web import Reply
@@ -132,3 +133,23 @@ def test_pages_with_close_embeddings_are_related(workspace, tmp_path, endpoint, 
     assert {(each.type, int(each.url.partition("/")[0]) % 3 < 2) for each in related} == {("semantic_similar", True)}
     assert site.stats().summary.derived["semantic_similar"] >= count // 3
     assert workspace.build(tmp_path / "site", embed=False).derived == {}
+
+
+@pytest.mark.only_on("sqlite")
+def test_pgvector_finds_what_sqlite_finds(workspace, tmp_path, endpoint):
+    def hits(site):
+        return [(hit.url, round(hit.score, 2)) for idea in ("sleep", "eat", "travel") for hit in site.search(idea)]
+
+    folder = tmp_path / "site"
+    on_sqlite = build(workspace, folder, PAGES, **endpoint.options)
+    with Cluster("SITEGRAPH_TEST_PGVECTOR_PROGRAMS") as cluster, Workspace(database_url=cluster.url) as server:
+        copied = server.site(server.copy("site", to="postgres"))
+        build(server, tmp_path / "other", {"inn.html": html("Inn", "<p>Eat, sleep, travel.</p>")}, **endpoint.options)
+        assert hits(copied) == hits(on_sqlite) != []
+        (folder / "canteen.html").write_text(html("Canteen", "<p>No bed here.</p>"))
+        for each in (workspace, server):
+            each.build(folder, embed=True)
+        assert hits(copied) == hits(on_sqlite)
+        assert run_sql(cluster.url, "SELECT count(*) FROM vector_windows") == [(4,)]
+        server.remove("site")
+        assert run_sql(cluster.url, "SELECT count(*) FROM vector_windows") == [(1,)]

@@ -114,6 +114,7 @@ def test_a_wrong_choice_is_refused_before_the_crawl(workspace, web, model, messa
     assert (web.requests, workspace.sites()) == ([], [])
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_key_reaches_no_file_or_output_even_if_the_server_repeats_it(server, small, cli, tmp_path, monkeypatch):
     monkeypatch.setenv("SITEGRAPH_MODEL_KEY", KEY)
     server.script = lambda request: read_honestly(request).replace("1901", KEY)

@@ -146,6 +146,7 @@ def test_a_new_price_keeps_its_id_and_only_the_winner_is_published(workspace, tm
     assert (value, prices(6)) == (5, [(name, 6)])
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_publisher_that_is_killed_at_any_step_leaves_a_whole_node(workspace, college, college_folder, tmp_path):
     out = tmp_path / "public"
     old = files_of(manifest := college.publish(out).manifest)

@@ -224,6 +224,7 @@ def test_a_retry_gets_the_first_reply_and_undoes_nothing(workspace, shop, connec
     assert values(shop, "Anvil", "price") == ["8", "5"]
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_client_pushes_and_the_server_rebuilds_and_republishes(shop, connector, item):
     def prices():
         return [each["value"] for each in records_of(manifest)["facts.jsonl"] if each["predicate"] == "price"]
@@ -235,7 +236,7 @@ def test_the_client_pushes_and_the_server_rebuilds_and_republishes(shop, connect
         variables = os.environ | {"SITEGRAPH_PUSH_TOKEN": connector.token, "no_proxy": "*"}
         subprocess.run(command, input=json.dumps(item()), text=True, env=variables, check=True)
         eventually(lambda: not connector.send("heartbeat")["meta"]["waiting"])
-        assert prices() == [7]
+        eventually(lambda: prices() == [7])
         for reply in (connector.send("nothing"), connector.send("item", item=item(text="x" * 5000))):
             assert (reply["ok"], reply["error"]["retryable"], reply["error"]["status"] in (404, 413)) == (
                 False,

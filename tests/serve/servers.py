@@ -23,7 +23,7 @@ def serving(*flags, **variables):
         log = []
         reader = threading.Thread(target=lambda: log.extend(process.stderr))
         try:
-            address = re.fullmatch(r"Serving on (\S+)\n", process.stderr.readline())[1]
+            address = re.search(r"Serving on ([\w:/.]+)", process.stderr.readline())[1]
             reader.start()
             with httpx2.Client(base_url=address, timeout=60, trust_env=False) as client:
                 client.log, client.process = log, process

@@ -33,14 +33,14 @@ def test_every_revision_has_a_sample_and_the_last_is_current():
 
 
 def test_the_revisions_lead_to_the_current_tables(saved):
-    def is_declared(name, kind, _):
-        """The full-text index is made outside `tables.py`."""
-        return kind != "table" or not name.startswith(("passage_index", "passage_terms"))
+    def is_declared(_, name, *__):
+        """The full-text index is made outside `tables.py`, and two indexes there are PostgreSQL's alone."""
+        return not (name or "").startswith(("passage_index", "passage_terms", "passages_by_id", "passages_of_page"))
 
     database = SiteFile(saved)
     with database.transaction(write=True) as connection:
         migrations.upgrade(connection)
-        context = MigrationContext.configure(connection, opts={"include_name": is_declared})
+        context = MigrationContext.configure(connection, opts={"include_object": is_declared})
         differences = compare_metadata(context, metadata)
     database.close()
     assert differences == [], "A change to the tables needs a revision."

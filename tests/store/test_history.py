@@ -1,10 +1,9 @@
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 
 from sitegraph import NotFoundError, UsageError
+from tests.databases import stored
 from tests.sites import exported, html, product, timeless, values, write
 
 DAYS = [f"2030-01-0{day}T12:00:00Z" for day in (1, 2, 3, 4)]
@@ -88,10 +87,9 @@ def test_pruning_keeps_the_later_runs_whole(shop):
 
 def test_pruning_deletes_old_values_and_snapshots(shop, workspace, tmp_path):
     assert shop.prune(before="2030-01-04") == 4
-    with closing(sqlite3.connect(tmp_path / "home/sites/shop.db")) as database:
-        assert database.execute("SELECT display FROM facts").fetchall() == [("6",)]
-        assert database.execute("SELECT * FROM quotes WHERE url = 'bolt.html' OR quote LIKE '%5'").fetchall() == []
-        assert database.execute("SELECT count(*) FROM snapshots").fetchone() == (2,)
+    assert stored(shop, "SELECT display FROM facts") == [("6",)]
+    assert stored(shop, "SELECT * FROM quotes WHERE url = 'bolt.html' OR quote LIKE '%5'") == []
+    assert stored(shop, "SELECT count(*) FROM snapshots") == [(2,)]
     workspace.build(write(tmp_path / "shop", {"anvil.html": product("Anvil", 7)}))
     assert [(each.before.value, each.after.value) for each in shop.diff().changes] == [(6, 7)]
 

@@ -1,14 +1,10 @@
 import json
-import sqlite3
-from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
+from sitegraph.records.crawl import timestamp
+from tests.databases import stored
 from tests.graphs import build, shown
 from tests.sites import product, run
-
-
-def tamper(tmp_path, statement):
-    with closing(sqlite3.connect(next((tmp_path / "home").rglob("college.db")))) as store, store:
-        store.execute(statement)
 
 
 def test_the_counts_are_those_of_the_findings_and_of_the_build(workspace, tmp_path):
@@ -21,20 +17,18 @@ def test_the_counts_are_those_of_the_findings_and_of_the_build(workspace, tmp_pa
     assert len(site.audit(only="single_source", limit=3).findings) == 3
 
 
-def test_a_record_is_stale_when_none_of_its_pages_was_seen_lately(college, tmp_path):
-    tamper(
-        tmp_path,
-        "UPDATE pages SET last_seen = strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-91 days') WHERE url = 'fees.html'",
-    )
+def test_a_record_is_stale_when_none_of_its_pages_was_seen_lately(college):
+    long_ago = timestamp(datetime.now(UTC) - timedelta(days=91))
+    stored(college, f"UPDATE pages SET last_seen = '{long_ago}' WHERE url = 'fees.html'")
     stale = [each.record for each in college.audit(only="stale", limit=None).findings]
     assert [each.name for each in stale if hasattr(each, "name")] == ["Fees"]
     assert {predicate for _, predicate, _ in shown(stale[1:])} == {"tuition", "deposit", "mentions"}
     assert college.audit(stale_days=92).counts["stale"] == 0
 
 
-def test_a_record_with_no_evidence_fails_the_audit(college, tmp_path):
+def test_a_record_with_no_evidence_fails_the_audit(college):
     assert run("audit", "college").returncode == 0
     (fact,) = college.facts("Boatbuilding", predicate="tuition")
-    tamper(tmp_path, f"DELETE FROM quotes WHERE record = '{fact.id}'")
+    stored(college, f"DELETE FROM quotes WHERE record = '{fact.id}'")
     result = run("audit", "college", "--json", "--limit", "100")
     assert (result.returncode, json.loads(result.stdout.splitlines()[0])["id"]) == (1, fact.id)

@@ -23,8 +23,11 @@ def firms(workspace, tmp_path):
 
 
 @pytest.fixture
-def shop(workspace, tmp_path):
-    return build(workspace, tmp_path / "shop", {"a.html": product("Kettle", 40), "b.html": product("Kettle", 45)})
+def shop(workspace, tmp_path, database):
+    """On PostgreSQL, the decisions are in a file only if one is named."""
+    named = {"decisions": tmp_path / "shop.toml"} if database == "postgres" else {}
+    pages = {"a.html": product("Kettle", 40), "b.html": product("Kettle", 45)}
+    return build(workspace, tmp_path / "shop", pages, **named)
 
 
 def near(site):

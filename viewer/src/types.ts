@@ -124,7 +124,7 @@ export interface Visit {
 }
 
 export type BuildEvent =
-  | { event: "job" | "end"; job: string; state: string; summary: Summary | null; error: string | null }
+  | { event: "job" | "end"; job: string; state: string; notice: string; summary: Summary | null; error: string | null }
   | { event: "visited"; visit: Visit; known: number; via: string }
   | { event: "stage"; name: string; done: number; total: number }
   | { event: "section"; done: number; total: number }

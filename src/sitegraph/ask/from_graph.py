@@ -143,7 +143,7 @@ class GraphAnswer:
             names = ["id", "subject", "predicate", *(["object"] if table is relations else [])]
             found = select(*table.c[*names]).where(*tests, *([~relations.c.dangling] if table is relations else []))
             grouped: defaultdict[tuple[str, str], list[AnyRow]] = defaultdict(list)
-            for row in self._session.rows(found.limit(_MOST_STATEMENTS)):
+            for row in self._session.rows(found.order_by(table.c.id).limit(_MOST_STATEMENTS)):
                 grouped[getattr(row, column), row.predicate].append(row)
             for (entity, predicate), rows in sorted(grouped.items()):
                 yield Slot(table, entity, predicate, rows, column == "object")

@@ -43,7 +43,7 @@ STRUCTURAL_PREDICATES = ("mentions", "has_part")
 def _related(near: str, far: str) -> Select[str, str]:
     here, there = entities.alias(), entities.alias()
     current = [(table.c.site == bindparam("s")) & table.c.end_run.is_(None) for table in (here, relations, there)]
-    return select(relations.c.predicate, there.c.name).where(
+    return select(relations.c.predicate, there.c.name.label("name")).where(
         *current,
         here.c.name_key.in_(bindparam("keys", expanding=True)),
         relations.c[near] == here.c.id,
@@ -54,7 +54,9 @@ def _related(near: str, far: str) -> Select[str, str]:
     )
 
 
-_RELATED = union_all(_related("subject", "object"), _related("object", "subject")).limit(200)
+_RELATED = (
+    union_all(_related("subject", "object"), _related("object", "subject")).order_by("predicate", "name").limit(200)
+)
 
 
 class Lead(NamedTuple):

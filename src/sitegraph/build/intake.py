@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 from sitegraph.build.jobs import read_job
 from sitegraph.build.pool import Pool
+from sitegraph.errors import PageError
 from sitegraph.readers.media import PDF, PUSHED_ITEM, media_type
-from sitegraph.records.crawl import Copy, Outline, timestamp
+from sitegraph.records.crawl import Copy, Outline, PackedReading, timestamp
 from sitegraph.records.events import BuildEvent, Listener
 from sitegraph.records.urls import identity
 from sitegraph.store import cache
@@ -17,6 +18,8 @@ from sitegraph.structure.packing import code_version, unpack_outline
 
 RESUME_WITHIN = timedelta(hours=1)
 """What an interrupted build fetched longer ago than this is checked with the server again."""
+MAX_ADDRESS_BYTES = 2500
+"""PostgreSQL indexes no more, and a site must be the same in either database."""
 _SAVE_EVERY_SECONDS = 0.5
 _SAVE_EVERY_PAGES = 500
 
@@ -27,7 +30,7 @@ class StoreIntake:
         self._pool = pool
         self._listener = listener
         self.lanes = pool.lanes
-        self._unsaved: dict[tuple[str, str], tuple[Copy, cache.Reading]] = {}
+        self._unsaved: dict[tuple[str, str], tuple[Copy, PackedReading]] = {}
         self._saved_at = time.monotonic()
         with store.session(write=True) as session:
             self.run, cut_short = begin_run(session)
@@ -53,12 +56,11 @@ class StoreIntake:
     def has_read(self, copy: Copy) -> bool:
         return (copy.url, copy.checksum) in self._read
 
-    async def read(self, copy: Copy, body: bytes) -> Outline:
+    async def read(self, copy: Copy, body: bytes, reading: PackedReading | None = None) -> Outline:
+        if len(copy.url.encode()) > MAX_ADDRESS_BYTES:
+            raise PageError("unsupported", f"its address is longer than {MAX_ADDRESS_BYTES:,} bytes")
         if not self.has_read(copy):
-            if media_type(copy.content_type) == PDF:
-                # A file that crashes the PDF library then takes only a worker with it.
-                await self._pool.start()
-            reading = cache.Reading(*await self._pool.run(read_job, copy.url, body, copy.content_type))
+            reading = reading or await self._read_anew(copy, body)
             # Two addresses may have redirected here at the same time.
             if not self.has_read(copy):
                 self._read.add((copy.url, copy.checksum))
@@ -77,6 +79,12 @@ class StoreIntake:
         with self._store.session() as session:
             body = cache.snapshot(session, copy.checksum)
         return await self.read(copy, body)
+
+    async def _read_anew(self, copy: Copy, body: bytes) -> PackedReading:
+        if media_type(copy.content_type) == PDF:
+            # A file that crashes the PDF library then takes only a worker with it.
+            await self._pool.start()
+        return await self._pool.run(read_job, copy.url, body, copy.content_type)
 
     def save(self) -> None:
         if self._unsaved:

@@ -7,7 +7,7 @@ from sitegraph.ask.passages import index_page
 from sitegraph.ask.traits import traits_of
 from sitegraph.extract import extract
 from sitegraph.readers import read_page
-from sitegraph.records.crawl import Outline
+from sitegraph.records.crawl import Outline, PackedReading
 from sitegraph.records.passages import PagePassages
 from sitegraph.resolve import resolve
 from sitegraph.resolve.result import PageClaims
@@ -18,8 +18,7 @@ from sitegraph.structure.packing import compress, pack, unpack_page, unpack_repe
 from sitegraph.structure.profile import fingerprints, substance
 
 
-def read_job(url: str, body: bytes, content_type: str) -> tuple[bytes, bytes, bytes]:
-    """The page's outline, its reading and its snapshot, packed."""
+def read_job(url: str, body: bytes, content_type: str) -> PackedReading:
     page = read_page(url, body, content_type)
     outline = Outline(
         page.title,
@@ -33,7 +32,7 @@ def read_job(url: str, body: bytes, content_type: str) -> tuple[bytes, bytes, by
         substance(page) if "://" in url and family_of(url) else b"",
         page.provides,
     )
-    return pack(outline), pack(page), compress(body)
+    return PackedReading(pack(outline), pack(page), compress(body))
 
 
 class Alone(NamedTuple):

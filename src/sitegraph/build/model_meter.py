@@ -59,6 +59,7 @@ class Meter:
         try:
             if self.error:
                 return None
+            self._note_in_ledger()
             reply = await self.client.ask(prompt)
             self._has_answered = True
             spent = self._budget.cost_of(reply, estimate)
@@ -74,6 +75,7 @@ class Meter:
         finally:
             self._budget.settle(reserved, spent)
         self._book(spent)
+        self._note_in_ledger()
         return reply
 
     def useful(self) -> None:
@@ -90,6 +92,10 @@ class Meter:
                 f"{self._order.model} gave {PATIENCE} useless replies in a row ({commonest}). {advice}"
             )
         return reason
+
+    def _note_in_ledger(self) -> None:
+        if self._order.ledger:
+            self._order.ledger.note(*self._budget.at_worst())
 
     def _book(self, spent: Spend) -> None:
         usage = self._usage

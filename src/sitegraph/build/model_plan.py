@@ -9,7 +9,7 @@ import msgspec
 
 from sitegraph.errors import UsageError
 from sitegraph.extract.prose.sections import Section
-from sitegraph.llm.budget import Budget, Spend
+from sitegraph.llm.budget import Budget, Ledger, Spend
 from sitegraph.llm.choice import Model
 from sitegraph.llm.extraction import REPLY_SCHEMA, Asked, prompt_for
 from sitegraph.llm.prices import Price, count_tokens, find_price
@@ -43,6 +43,7 @@ class Order:
     max_sections: int | None
     glean: bool
     estimate_only: bool
+    ledger: Ledger | None = None
 
     @classmethod
     def checked(
@@ -70,7 +71,8 @@ class Order:
         return cls(model, price, tokens, max_usd, max_pages, max_sections, glean, estimate_only)
 
     def budget(self, settings: Settings) -> Budget:
-        return Budget(self.max_input_tokens, self.max_usd, self.price, settings.model_output_tokens)
+        spent = self.ledger.spent() if self.ledger else (0, 0.0)
+        return Budget(self.max_input_tokens, self.max_usd, self.price, settings.model_output_tokens, spent)
 
     def tokens_in(self, prompt: Prompt) -> int:
         """A hosted model is shown the schema, and charges for it. A local server turns it into a grammar."""
@@ -102,6 +104,10 @@ class Plan:
         self._sections = self._cached = self._hostile = 0
         self._unread: list[Job] = []
         self._survey(session)
+        if order.ledger and (order.max_sections, order.max_pages) != (None, None):
+            allowed = order.ledger.first_plan({job.reply_key for job in (*self.first, *self.second)})
+            for jobs in (self.first, self.second):
+                jobs[:] = (job for job in jobs if job.reply_key in allowed)
 
     def _survey(self, session: Session) -> None:
         order, cached, applied = self._order, proposals.cached_replies(session), proposals.model_batches(session)

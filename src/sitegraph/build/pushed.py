@@ -7,7 +7,7 @@ from sitegraph.records.crawl import READ, Haul, Visit
 from sitegraph.records.ids import checksum
 from sitegraph.records.urls import identity
 from sitegraph.sources.lanes import in_lanes
-from sitegraph.store.pushed import Pushed, item_body, list_pushed
+from sitegraph.store.pushed import Pushed, item_body, last_revision, list_pushed
 from sitegraph.store.site_store import SiteStore
 
 
@@ -38,7 +38,7 @@ async def add_pushed(store: SiteStore, intake: StoreIntake, haul: Haul, site: Re
             site.changes["changed" if key in earlier else "added"] += 1
 
     with store.session() as session:
-        pushed = list_pushed(session)
+        pushed, site.pushed_revision = list_pushed(session), last_revision(session)
     await in_lanes(intake.lanes, pushed, add)
     site.changes["removed"] += len(earlier.keys() - site.pages.keys())
     haul.visits += sorted(visits, key=lambda visit: visit.url)

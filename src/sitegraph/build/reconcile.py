@@ -22,6 +22,8 @@ class Reconciled:
     """By identity."""
     unconfirmed: set[str]
     changes: dict[str, int]
+    pushed_revision: int = 0
+    """The last revision of the pushed items that `pages` holds."""
 
 
 def reconcile(haul: Haul, known: Mapping[str, Copy], allow_loss: bool) -> Reconciled:

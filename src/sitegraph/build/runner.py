@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 from sitegraph.build.assemble import Assembly
+from sitegraph.build.crew import Crew
 from sitegraph.build.embedding import Embedding, embed_passages, plan_embedding
 from sitegraph.build.inputs import Folder, Inputs, Proposed
 from sitegraph.build.intake import StoreIntake
-from sitegraph.build.pool import Pool
 from sitegraph.build.pushed import add_pushed
 from sitegraph.build.reconcile import Reconciled, reconcile
 from sitegraph.build.relating import notes_on_relations, relate
@@ -21,7 +21,7 @@ from sitegraph.links.graph import judge
 from sitegraph.records.crawl import CAPS, FAILURES, READ, BuildOptions, Haul
 from sitegraph.records.events import Finished, Listener, Stage, Summary
 from sitegraph.records.ids import digest, source_id
-from sitegraph.records.urls import identity
+from sitegraph.records.urls import identity, split_url
 from sitegraph.resolve.decisions_file import DecisionsFile
 from sitegraph.resolve.schema import Schema
 from sitegraph.settings import Settings
@@ -30,6 +30,7 @@ from sitegraph.sources.lanes import in_lanes
 from sitegraph.sources.target import is_warc
 from sitegraph.store import cache, runs, tables
 from sitegraph.store.graph import GraphWriter
+from sitegraph.store.pushed import mark_applied
 from sitegraph.store.session import Session
 from sitegraph.store.site_store import SiteStore, save_options
 from sitegraph.views.audit import audit_counts
@@ -56,6 +57,7 @@ class Build:
     embedding: Embedding | None = None
     """None keeps the site's vectors up to date as a plain refresh would."""
     has_model: bool = False
+    crew: Crew = field(default_factory=Crew)
 
     async def run(self) -> Summary:
         """The caller holds the site's lock."""
@@ -63,7 +65,7 @@ class Build:
         # A slip in the owner's files should show before the crawl, and not after it.
         schema = self.schema()
         decisions = DecisionsFile(self.store.decisions_file(self.options)).load()
-        async with Pool(self.settings.workers) as pool:
+        async with self.crew.pool(self.settings) as pool:
             intake = StoreIntake(self.store, pool, self.listener)
             if self.crawl and self.store.is_web and self.options.authorized and not intake.known:
                 # Pages will come as fast as they can be read, and workers can start while the crawler loads.
@@ -90,6 +92,7 @@ class Build:
                     relate(session, intake.run, self.options, state)
                 self._record_visits(session, intake.run, haul, site)
                 cache.drop_unused(session)
+                mark_applied(session, site.pushed_revision)
                 save_options(session, self.options)
                 summary = self._summarise(session, intake.run, haul, site)
                 summary.rules_changed = earlier is None and bool(intake.known)
@@ -116,7 +119,7 @@ class Build:
 
     async def _gather(self, intake: StoreIntake) -> tuple[Haul, Reconciled]:
         try:
-            haul = await self._source().collect(intake) if self.crawl else self._last_haul(intake)
+            haul = await self._source(intake).collect(intake) if self.crawl else self._last_haul(intake)
             site = reconcile(haul, intake.known, self.allow_loss)
             await add_pushed(self.store, intake, haul, site)
 
@@ -137,12 +140,14 @@ class Build:
             intake.save()
         return haul, site
 
-    def _source(self) -> Source:
+    def _source(self, intake: StoreIntake) -> Source:
         # The web's libraries take longer to import than a small folder takes to build.
         if self.store.is_web:
             from sitegraph.sources.web.crawl import WebSource
 
-            return WebSource(self.store.source, self.options, self.headers, self.settings)
+            named = [split_url(self.store.source)[0]]
+            fetcher = self.crew.fetcher(intake, self.settings, named, self.options, self.headers)
+            return WebSource(self.store.source, self.options, fetcher, self.settings)
         if is_warc(self.store.source):
             from sitegraph.sources.warc import WarcSource
 

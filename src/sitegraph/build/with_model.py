@@ -26,7 +26,7 @@ async def build_with_model(build: Build, order: Order) -> Summary:
             build.listener(event)
 
     system = instructions(build.schema())
-    build = replace(build, has_model=True)
+    build, order = replace(build, has_model=True), replace(order, ledger=build.crew.ledger)
     summary = await replace(build, listener=pass_on).run()
     with store.session() as session:
         plan = Plan(session, order, system)

@@ -18,6 +18,7 @@ from sitegraph.cli import (
     importing,
     publishing,
     querying,
+    queueing,
     reviewing,
     serving,
     viewing,
@@ -34,6 +35,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Follow changes": history.COMMANDS,
     "Export and publish": [*exporting.COMMANDS, *publishing.COMMANDS],
     "Serve and view": [*serving.COMMANDS, *viewing.COMMANDS],
+    "PostgreSQL and workers": queueing.COMMANDS,
 }
 
 

@@ -30,6 +30,12 @@ if TYPE_CHECKING:
 @click.option("--authorized/--no-authorized", default=None, help="The site is yours: no robots.txt and no delays.")
 @credential_options
 @click.option(
+    "--header-env",
+    multiple=True,
+    metavar="NAME=VARIABLE",
+    help="The same, for a header whose value is in a SITEGRAPH_SECRET_* variable. The site keeps the variable's name.",
+)
+@click.option(
     "--schema", type=click.Path(exists=True, dir_okay=False), help="Allow only this file's types and predicates."
 )
 @click.option("--decisions", type=click.Path(dir_okay=False), help="Keep the owner's decisions in this file.")
@@ -40,29 +46,59 @@ if TYPE_CHECKING:
 @click.option("--reset-options", is_flag=True, help="Forget the options that the site was built with.")
 @click.option("--no-crawl", is_flag=True, help="Fetch nothing, and make the graph again from the snapshots.")
 @click.option("--allow-loss", is_flag=True, help="Go on even if over half of the site's pages would be lost.")
+@click.option("--queue", is_flag=True, help="Leave it to `sitegraph worker`. This needs PostgreSQL.")
+@click.option("--wait", is_flag=True, help="With --queue, show its progress until it ends.")
 @json_option
-def build(source: str, as_json: bool, no_crawl: bool, **options: Any) -> None:
+def build(source: str, as_json: bool, no_crawl: bool, queue: bool, wait: bool, **options: Any) -> None:
     """Build a site from an address, a folder or a WARC file, or refresh it.
 
     A refresh takes the site's name too, and keeps the options of its last build.
     """
     from sitegraph.cli.progress import show_progress
 
-    workspace, options["model"] = workspace_with_model(*map(options.pop, ("model", "model_url", "no_model")))
     options |= {globs: options[globs] or None for globs in ("include", "exclude", "keep")}
+    options |= {"header_env": dict(each.partition("=")[::2] for each in options["header_env"]) or None}
+    if queue:
+        return _enqueue(source, as_json, wait, crawl=not no_crawl, **options)
+    workspace, options["model"] = workspace_with_model(*map(options.pop, ("model", "model_url", "no_model")))
     try:
         with show_progress(as_json) as listener:
             summary = workspace.build(source, crawl=not no_crawl, on_event=listener, **options)
     except KeyboardInterrupt:
         say("Stopped. Run the same command to go on from what was fetched.", err=True)
         sys.exit(130)
+    return print_result(summary, as_json, options["estimate"])
+
+
+def _enqueue(source: str, as_json: bool, wait: bool, no_model: bool, **options: Any) -> None:
+    from sitegraph.cli.progress import show_progress
+
+    workspace = open_workspace()
+    status = workspace.enqueue(source, **options | ({"model": False} if no_model else {}))
+    if wait:
+        try:
+            with show_progress(as_json) as listener:
+                summary = workspace.follow(status.job, listener)
+        except KeyboardInterrupt:
+            workspace.cancel(status.job)
+            say("Cancelled. Run the same command to go on from what was fetched.", err=True)
+            sys.exit(130)
+        print_result(summary, as_json, options["estimate"])
+    elif as_json:
+        print_json(status)
+    else:
+        say(f"The build of {status.site} is queued as job {status.job}. {status.notice}".rstrip())
+        say(f"\nNext: sitegraph follow {status.job}")
+
+
+def print_result(summary: Summary, as_json: bool, is_estimate: bool = False) -> None:
     if as_json:
         print_json(summary)
         return
     print_summary(summary)
     changes = summary.page_changes
     is_refresh = changes["added"] < summary.pages
-    if options["estimate"]:
+    if is_estimate:
         say("\nNext: the same command without --estimate")
     elif is_refresh and changes["added"] + changes["changed"] + changes["removed"]:
         say(f"\nNext: sitegraph diff {summary.site}")

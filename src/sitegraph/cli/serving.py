@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -10,7 +11,6 @@ from sitegraph.cli.output import say
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from pathlib import Path
 
     from sitegraph.service.service import Service
 
@@ -45,6 +45,14 @@ def _limits[F: Callable[..., None]](command: F) -> F:
 @click.option("--token", envvar="SITEGRAPH_TOKEN", show_envvar=True, help="Ask callers for this bearer token.")
 @click.option("--read-token", envvar="SITEGRAPH_READ_TOKEN", show_envvar=True, help="A token that can only read.")
 @click.option(
+    "--tokens",
+    "tokens_file",
+    envvar="SITEGRAPH_TOKENS",
+    show_envvar=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="A TOML file of tokens that are limited to some sites.",
+)
+@click.option(
     "--max-request-bytes", type=click.IntRange(1), default=4 << 20, show_default=True, help="The largest request."
 )
 @_limits
@@ -54,23 +62,31 @@ def serve(
     names: tuple[str, ...],
     token: str | None,
     read_token: str | None,
+    tokens_file: str | None,
     max_request_bytes: int,
     hosts: tuple[str, ...],
     roots: tuple[str, ...],
     max_builds: int,
 ) -> None:
     """Serve the viewer at /, the HTTP API at /api, and MCP at /mcp."""
+    import logging
+
     from sitegraph.server.gate import Rules
+    from sitegraph.server.tokens import Token, read_tokens
     from sitegraph.service.access import listed_host
 
     own_names = frozenset(listed_host(name, "--server-name")[0] for name in names)
-    rules = Rules(host.strip("[]"), own_names, max_request_bytes, token or "", read_token or "")
-    service = _service(hosts, roots, max_builds)
+    tokens = [Token(secret, writes) for secret, writes in ((token, True), (read_token, False)) if secret]
+    tokens += read_tokens(Path(tokens_file)) if tokens_file else []
+    rules = Rules(host.strip("[]"), own_names, max_request_bytes, tokens)
+    service = _service(hosts, roots, max_builds, may_queue=True)
 
     from sitegraph.server.app import serve_http
 
     def announce(address: str) -> None:
-        say(
+        if service.settings.log_format == "json":
+            return logging.getLogger("sitegraph").info("Serving on %s", address)
+        return say(
             f"Serving on {address}\n  Viewer:   {address}/\n  API docs: {address}/api/docs\n  MCP:      {address}/mcp",
             err=True,
         )
@@ -95,14 +111,11 @@ def mcp(hosts: tuple[str, ...], roots: tuple[str, ...], max_builds: int) -> None
     serve_stdio(_service(hosts, roots or default_roots(), max_builds))
 
 
-def _service(hosts: Sequence[str], roots: Sequence[str | Path], max_builds: int) -> Service:
+def _service(hosts: Sequence[str], roots: Sequence[str | Path], max_builds: int, may_queue: bool = False) -> Service:
     from sitegraph.service.access import Access
     from sitegraph.service.service import Service
-    from sitegraph.settings import load_settings
 
-    # A wrong setting should stop the server now, and not fail each request.
-    load_settings()
-    return Service(Access.of(hosts, roots), max_builds)
+    return Service(Access.of(hosts, roots), max_builds, may_queue)
 
 
 COMMANDS = [serve, mcp]

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from sitegraph.llm.prices import Price, count_tokens
 from sitegraph.llm.wires import Reply
@@ -17,8 +17,27 @@ class Spend(NamedTuple):
     usd: float
 
 
+class Ledger(Protocol):
+    """Carries the caps of a queued build over to the worker that takes it up after another has died."""
+
+    def spent(self) -> tuple[int, float]:
+        """Input tokens and dollars."""
+
+    def note(self, tokens: int, usd: float) -> None: ...
+
+    def first_plan(self, sections: set[int]) -> set[int]:
+        """The sections that the first attempt set out to read, which are these if it is this one."""
+
+
 class Budget:
-    def __init__(self, max_tokens: int, max_usd: float | None, price: Price | None, output_limit: int) -> None:
+    def __init__(
+        self,
+        max_tokens: int,
+        max_usd: float | None,
+        price: Price | None,
+        output_limit: int,
+        spent: tuple[int, float] = (0, 0.0),
+    ) -> None:
         self.reached = ""
         """The cap that kept a call from starting. No later call starts either, which keeps the order of reading."""
         self._max_tokens = max_tokens
@@ -26,8 +45,7 @@ class Budget:
         self._price = price
         self._output_limit = output_limit
         self._margin = MARGIN
-        self._tokens = 0
-        self._usd = 0.0
+        self._tokens, self._usd = spent
         self._in_flight: list[Spend] = []
         self._turn = asyncio.Lock()
         self._settled = asyncio.Event()
@@ -43,13 +61,18 @@ class Budget:
         spend = self.cost(sent, received, max(reply.cached_tokens, 0))
         return spend if reply.usd is None else spend._replace(usd=max(reply.usd, 0))
 
+    def at_worst(self) -> tuple[int, float]:
+        """The input tokens and the dollars so far, with the calls in flight."""
+        held = self._in_flight
+        return self._tokens + sum(each.input_tokens for each in held), self._usd + sum(each.usd for each in held)
+
     def try_reserve(self, estimate: int) -> Spend | str:
         """Room for a prompt of about so many tokens, or else the name of the cap that leaves none."""
         worst = self.cost(math.ceil(estimate * self._margin), self._output_limit)
-        held = [worst, *self._in_flight]
-        if self._tokens + sum(each.input_tokens for each in held) > self._max_tokens:
+        tokens, usd = self.at_worst()
+        if tokens + worst.input_tokens > self._max_tokens:
             return "max_input_tokens"
-        if self._usd + sum(each.usd for each in held) > self._max_usd:
+        if usd + worst.usd > self._max_usd:
             return "max_usd"
         self._in_flight.append(worst)
         return worst

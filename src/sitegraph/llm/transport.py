@@ -11,7 +11,7 @@ import aiohttp
 
 from sitegraph.errors import ModelError
 from sitegraph.sources.web.guard import public_socket
-from sitegraph.sources.web.throttle import Throttle, retry_after
+from sitegraph.sources.web.throttle import Pace, Throttle, retry_after
 
 MOST_REPLY_BYTES = 64 << 20
 _CONNECT_SECONDS = 10
@@ -52,7 +52,7 @@ class Transport:
     on_wait: Callable[[str], None] = lambda _: None
 
     async def __aenter__(self) -> Self:
-        self._throttle = Throttle(self.lanes, 0)
+        self._throttle = Throttle(self.lanes, 0, Pace())
         self._has_connected = False
         self._client = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, socket_factory=public_socket if self.public_only else None),
@@ -101,7 +101,7 @@ class Transport:
             if attempt >= self.tries or wait > self.max_wait:
                 raise failure
             self.on_wait(f"{failure} Waiting {wait:.0f} s.")
-            self._throttle.pause(wait)
+            await self._throttle.pace.pause(wait)
 
     def _refusal(self, url: str, status: int, content: bytes) -> RefusedError:
         body = self.scrubbed(content.decode(errors="replace"))

@@ -1,4 +1,4 @@
-"""The tools that build a site. They run in the server's own process, which holds the jobs."""
+"""The tools that build a site. They run in the server's own process, which follows the jobs."""
 
 import asyncio
 import os
@@ -12,7 +12,8 @@ from sitegraph.mcp.replies import Built, JobReply
 from sitegraph.service import fields
 from sitegraph.service.building import Order
 from sitegraph.service.fields import Arguments, BuildChoices, Text
-from sitegraph.service.jobs import Job, Jobs
+from sitegraph.service.job import Job
+from sitegraph.service.jobs import Jobs
 
 type Progress = Callable[[float, float | None, str], Awaitable[None]]
 # Many clients give up on a call after 60 seconds.
@@ -75,7 +76,7 @@ class JobStatus(Arguments, kw_only=True):
     wait: Wait = _WAIT
 
     async def follow(self, jobs: Jobs, report: Progress) -> JobReply:
-        return await _watch(jobs.get(self.job), self.wait, report)
+        return await _watch(await jobs.get(self.job), self.wait, report)
 
 
 class CancelJob(Arguments, kw_only=True):
@@ -84,17 +85,18 @@ class CancelJob(Arguments, kw_only=True):
     job: JobId
 
     async def follow(self, jobs: Jobs, report: Progress) -> JobReply:
-        await jobs.get(self.job).cancel()
-        return await _watch(jobs.get(self.job), 0, report)
+        job = await jobs.get(self.job)
+        await job.cancel()
+        return await _watch(job, 0, report)
 
 
 async def _watch(job: Job, seconds: float, report: Progress) -> JobReply:
     clock = asyncio.get_running_loop().time
     deadline, reported = clock() + seconds, 0
-    while job.is_running and clock() < deadline:
+    while job.status.is_open and clock() < deadline:
         # Progress must only grow, and each stage counts anew, so it is the number of events.
         if job.count > reported:
-            await report(reported := job.count, None, _progress(job))
+            await report(reported := job.count, None, job.status.progress)
         await job.wait(min(_SECONDS_BETWEEN_REPORTS, deadline - clock()))
     if job.error:
         raise job.error
@@ -103,14 +105,8 @@ async def _watch(job: Job, seconds: float, report: Progress) -> JobReply:
     if status.summary:
         reply.verdict, reply.result = status.summary.verdict, Built.of(status.summary)
         reply.hint = f"Call search or ask with site={status.site!r}."
-    elif job.is_running:
-        reply.progress, reply.hint = _progress(job), f"Call job_status with job={status.job!r}."
+    elif status.is_open:
+        reply.progress, reply.hint = status.progress, f"Call job_status with job={status.job!r}."
     else:
         reply.hint = "Call ingest_url or ingest_local again to go on from where it stopped."
     return reply
-
-
-def _progress(job: Job) -> str:
-    status = job.status
-    counted = f": {status.done:,} of {status.total:,}" if status.total else ""
-    return f"{status.stage}{counted}. {status.notice}".rstrip()

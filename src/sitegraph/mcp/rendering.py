@@ -31,6 +31,6 @@ class RenderSite(Arguments, kw_only=True):
 
     def run(self, desk: Desk) -> Rendered:
         site, folder = desk.site(self.site), Path(desk.settings.home, "renders")
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         files = site.render(folder / f"{site.name}.html", **self.given("site"))
         return Rendered(files=list(map(str, files)), hint=f"Tell the user to open {files[0].as_uri()}")

@@ -1,6 +1,7 @@
 """The tools and the graph resource on the official SDK, which speaks both the current protocol and the older ones."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,7 @@ from mcp.server.stdio import stdio_server
 from sitegraph.errors import SitegraphError
 from sitegraph.mcp.graph import TEMPLATE, Graph, address_of
 from sitegraph.mcp.tools import TOOLS, advised, run
+from sitegraph.service.access import callers_sites
 from sitegraph.service.errors import READ_ONLY
 from sitegraph.service.schemas import description_of, struct_schema
 from sitegraph.service.service import Service, site_names
@@ -28,6 +30,7 @@ INSTRUCTIONS = (
 _JSON = "application/json"
 
 type _Context = ServerRequestContext[Any, Any]
+type _Handler[Given, Result] = Callable[[_Context, Given], Awaitable[Result]]
 
 
 def make_server(service: Service) -> Server[Any]:
@@ -75,10 +78,10 @@ def make_server(service: Service) -> Server[Any]:
         instructions=INSTRUCTIONS,
         get_tool_input_schema=lambda name: _described(name).input_schema if name in TOOLS else None,
         on_list_tools=list_tools,
-        on_call_tool=call_tool,
-        on_list_resources=list_resources,
+        on_call_tool=_within_callers_sites(call_tool),
+        on_list_resources=_within_callers_sites(list_resources),
         on_list_resource_templates=list_templates,
-        on_read_resource=read_resource,
+        on_read_resource=_within_callers_sites(read_resource),
     )
 
 
@@ -95,7 +98,17 @@ def serve_stdio(service: Service) -> None:
 
 def _may_write(context: _Context) -> bool:
     """Over HTTP, the gate has noted what the request's token allows."""
-    return context.request is None or bool(context.request.state.may_write)
+    return context.request is None or bool(context.request.state.caller.writes)
+
+
+def _within_callers_sites[Given, Result](handler: _Handler[Given, Result]) -> _Handler[Given, Result]:
+    """The SDK may run a handler in a task of its own, which need not have the request's context."""
+
+    async def handle(context: _Context, given: Given) -> Result:
+        with callers_sites.set(context.request.state.caller.sites if context.request is not None else None):
+            return await handler(context, given)
+
+    return handle
 
 
 @cache

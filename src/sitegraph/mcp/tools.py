@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sitegraph.errors import BusyError, NotFoundError, SitegraphError
+from sitegraph.errors import BusyError, JobBusyError, NotFoundError, SitegraphError
 from sitegraph.mcp import extracting, ingesting, reading, rendering, replies
 from sitegraph.service.errors import OverloadedError, reworded
 from sitegraph.service.fields import Arguments, parse
-from sitegraph.service.jobs import JobBusyError
 from sitegraph.service.service import Service
 
 if TYPE_CHECKING:

@@ -15,6 +15,8 @@ from sitegraph.errors import IncompleteVersionError, PublishConflictError, Usage
 from sitegraph.files import exclusively, write_whole
 from sitegraph.node import wire
 
+_PUSHED = ".pushed"
+
 
 def folder_name(site: str) -> str:
     return hashlib.sha256(site.encode()).hexdigest()[:16]
@@ -61,6 +63,14 @@ class NodeFolder:
 
     def current(self) -> wire.Manifest | None:
         return read_descriptor(self.manifest_path, wire.Manifest) if self.manifest_path.exists() else None
+
+    def pushed_revision(self) -> int:
+        """The last revision of the pushed items that was published here."""
+        return read_descriptor(path, int) if (path := self.path / _PUSHED).exists() else 0
+
+    def note_pushed_revision(self, revision: int) -> None:
+        if revision != self.pushed_revision():
+            write_whole(str(self.path / _PUSHED), [b"%d" % revision], durable=True)
 
     def versions(self) -> list[str]:
         """The oldest first."""

@@ -1,7 +1,7 @@
 """What a source hands to a build: each address's outcome, and a copy of each page that was read."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -73,6 +73,8 @@ class BuildOptions(Struct, frozen=True, omit_defaults=True):
     decisions: str = ""
     header_names: tuple[str, ...] = ()
     """The headers that a refresh must be given again. Their values are never stored."""
+    header_env: tuple[tuple[str, str], ...] = ()
+    """Headers, each with the environment variable that holds its value."""
     strict_subjects: bool = False
     """A quote from a model or an import must name its subject."""
     deterministic: bool = False
@@ -114,6 +116,14 @@ class Outline(Struct, array_like=True):
     substance: bytes
     """For an address that may be a trap, the fingerprints of the texts that are more than an echo of the address."""
     provides: list[tuple[str, str]]
+
+
+class PackedReading(NamedTuple):
+    """What a build keeps of a page that it has read."""
+
+    outline: bytes
+    page: bytes
+    snapshot: bytes
 
 
 class Visit(Struct, gc=False):

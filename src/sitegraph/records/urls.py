@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from ipaddress import ip_address
 from itertools import takewhile
 from urllib.parse import quote, unquote, unquote_to_bytes
 
@@ -109,3 +110,10 @@ def shared_steps(first: str, second: str) -> int:
     """How far two XPaths go together."""
     pairs = zip(first.split("/")[1:], second.split("/")[1:], strict=False)
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,7 +1,6 @@
 """The application, and the server that runs it."""
 
 import asyncio
-import os
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -19,11 +18,15 @@ from sitegraph.mcp.server import make_server
 from sitegraph.server.failures import failure_of, json_response, refusal
 from sitegraph.server.gate import DOCS, SCHEMA, Gate, Rules
 from sitegraph.server.ingest import add_ingest
+from sitegraph.server.monitoring import Observed, add_monitoring
 from sitegraph.server.nodes import add_nodes
 from sitegraph.server.routes import add_routes
 from sitegraph.server.routing import Router
 from sitegraph.server.viewer import add_viewer
+from sitegraph.service.metrics import Metrics
 from sitegraph.service.service import Service
+from sitegraph.service.sockets import address_of, listen
+from sitegraph.store.catalog import open_catalog
 from sitegraph.version import VERSION
 
 _SECONDS_TO_FINISH = 5
@@ -62,9 +65,10 @@ def make_app(service: Service, rules: Rules) -> ASGIApp:
     app.add_route("/mcp", StreamableHTTPASGIApp(mcp))  # type: ignore[arg-type]
     add_ingest(app, router, service)
     add_nodes(app, service)
+    add_monitoring(app, service, metrics := Metrics())
     add_viewer(app)
     _complete_schema(app, router, rules)
-    return Gate(app, rules)
+    return Observed(Gate(app, rules), metrics)
 
 
 def free_port(preferred: int) -> int:
@@ -76,23 +80,17 @@ def free_port(preferred: int) -> int:
 
 def serve_http(service: Service, rules: Rules, port: int, announce: Callable[[str], None]) -> None:
     """Until Ctrl-C or SIGTERM. `announce` gets the server's address once it answers."""
-    family = socket.AF_INET6 if ":" in rules.host else socket.AF_INET
-    try:
-        listener = socket.create_server((rules.host, port), family=family)
-    except OSError as error:
-        cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no such address"
-        raise SitegraphError(
-            f"Cannot listen on {rules.host}:{port}: {cause}. Choose another --port or --host."
-        ) from error
-    # asyncio sets this only on sockets that it made. Without it, a reply's body waits for its header's receipt.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    host = f"[{rules.host}]" if ":" in rules.host else rules.host
+    if service.settings.database_url:
+        # A wrong address should stop the server now, and not fail each request.
+        open_catalog(service.settings)
+        service.jobs.queue()
+    listener = listen(rules.host, port)
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
             if self.started:
-                announce(f"http://{host}:{listener.getsockname()[1]}")
+                announce(address_of(rules.host, listener))
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             # The streams that follow builds end with them, and need not be waited for.
@@ -102,7 +100,8 @@ def serve_http(service: Service, rules: Rules, port: int, announce: Callable[[st
         make_app(service, rules),
         ws="none",
         lifespan="on",
-        log_level="warning",
+        log_config=None,
+        access_log=False,
         server_header=False,
         proxy_headers=False,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,

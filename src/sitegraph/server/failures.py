@@ -7,10 +7,9 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from sitegraph import errors
-from sitegraph.errors import RefusedError
+from sitegraph.errors import JobBusyError, RefusedError
 from sitegraph.push import wire
 from sitegraph.service.errors import OverloadedError, reworded
-from sitegraph.service.jobs import JobBusyError
 
 _KINDS: dict[type[Exception], tuple[int, str]] = {
     errors.UsageError: (400, "bad_request"),
@@ -30,7 +29,7 @@ class Problem(Struct, omit_defaults=True):
     code: str
     message: str
     job: str = ""
-    """For `busy`: the job that is building the site, if it is this server's."""
+    """For `busy`: the job that is building the site, if there is one."""
 
 
 class Failure(Struct):

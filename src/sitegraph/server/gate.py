@@ -1,7 +1,7 @@
 """What every request must pass: its `Host`, its `Origin`, its token and its size."""
 
-import hmac
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers
@@ -10,17 +10,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sitegraph.errors import UsageError
 from sitegraph.push.wire import PREFIX as INGEST
+from sitegraph.records.urls import is_loopback
 from sitegraph.server.failures import refusal
-from sitegraph.service.access import parse_host
+from sitegraph.server.tokens import ANYONE, MAKE_ONE, Token, check_tokens, token_in
+from sitegraph.service.access import callers_sites, parse_host
 
 DOCS = "/api/docs"
 SCHEMA = "/api/openapi.json"
+HEALTH = "/healthz"
 ASSETS = "/assets"
 NODES = "/nodes/"
 MAX_REQUEST_BYTES = 4 << 20
-_SHORTEST_TOKEN = 16
 _ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
-_MAKE_ONE = "`openssl rand -hex 24` makes one."
 
 
 @dataclass(frozen=True)
@@ -32,29 +33,24 @@ class Rules:
     names: frozenset[str]
     """The names by which it is reached, besides that address."""
     max_request_bytes: int
-    token: str = field(default="", repr=False)
-    read_token: str = field(default="", repr=False)
+    tokens: Sequence[Token] = ()
 
     def __post_init__(self) -> None:
-        for token in filter(None, (self.token, self.read_token)):
-            if len(token) < _SHORTEST_TOKEN or not all("!" <= character <= "~" for character in token):
-                raise UsageError(f"A token has at least {_SHORTEST_TOKEN} ASCII characters and no space. {_MAKE_ONE}")
-        if self.token and self.token == self.read_token:
-            raise UsageError("The read-only token must differ from the other.")
+        check_tokens(self.tokens)
         if not (self.needs_token or all(map(is_loopback, (self.host, *self.names)))):
             raise UsageError(
                 "A server that other machines can reach needs a token. "
-                f"Set SITEGRAPH_TOKEN, or SITEGRAPH_READ_TOKEN for one that can only read. {_MAKE_ONE}"
+                f"Set SITEGRAPH_TOKEN, or SITEGRAPH_READ_TOKEN for one that can only read. {MAKE_ONE}"
             )
 
     @property
     def needs_token(self) -> bool:
-        return bool(self.token or self.read_token)
+        return bool(self.tokens)
 
     def is_own_host(self, header: str) -> bool:
         """A stranger's page can point its own name at this machine, but cannot make its name a number."""
         name, _ = parse_host(header) or ("", None)
-        is_number = not is_loopback(self.host) and _address(name) is not None
+        is_number = not is_loopback(self.host) and _is_number(name)
         return bool(name) and (is_loopback(name) or is_number or name in (self.host.lower(), *self.names))
 
     def is_own_origin(self, origin: str, host: str) -> bool:
@@ -63,27 +59,16 @@ class Rules:
         name, port = parse_host(rest) or ("", None)
         return scheme in ("http", "https") and (rest.lower() == host.lower() or (name in self.names and port is None))
 
-    def may_write(self, authorization: str) -> bool | None:
+    def caller(self, authorization: str) -> Token | None:
         """None if the caller may not even read."""
-        if not self.needs_token:
-            return True
-        scheme, _, given = authorization.partition(" ")
-        for token, writes in ((self.token, True), (self.read_token, False)):
-            if token and scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), token.encode()):
-                return writes
-        return None
+        return token_in(authorization, self.tokens) if self.tokens else ANYONE
 
 
-def is_loopback(host: str) -> bool:
-    return host == "localhost" or bool(_address(host))
-
-
-def _address(host: str) -> bool | None:
-    """Whether an IP address is a loopback one. None for a name."""
+def _is_number(host: str) -> bool:
     try:
-        return ip_address(host).is_loopback
+        return bool(ip_address(host))
     except ValueError:
-        return None
+        return False
 
 
 class Gate:
@@ -101,8 +86,8 @@ class Gate:
             await send(message)
 
         headers = Headers(scope=scope)
-        may_write = self._rules.may_write(headers.get("authorization", ""))
-        if objection := self._objection(scope, headers, may_write is not None):
+        caller = self._rules.caller(headers.get("authorization", ""))
+        if objection := self._objection(scope, headers, caller is not None):
             return await objection(scope, receive, send_marked)
         body = bytearray()
         while (message := await receive())["type"] == "http.request":
@@ -118,8 +103,11 @@ class Gate:
         async def receive_again() -> Message:
             return unread.pop() if unread else await receive()
 
-        scope["state"] = {**scope.get("state", {}), "may_write": bool(may_write)}
-        return await self._app(scope, receive_again, send_marked)
+        # What needs no token is public, or is let in by a connector's signature.
+        caller = caller or Token("", writes=False)
+        scope["state"] = {**scope.get("state", {}), "caller": caller}
+        with callers_sites.set(caller.sites):
+            return await self._app(scope, receive_again, send_marked)
 
     def _objection(self, scope: Scope, headers: Headers, may_read: bool) -> Response | None:
         rules, host, path = self._rules, headers.get("host", ""), scope["path"]
@@ -137,7 +125,7 @@ class Gate:
             return refusal(path, 403, "A page from another origin may not call this server.")
         # A browser has no token until its user has typed it into the viewer, or the documentation's page.
         # A connector has one of its own.
-        if not (may_read or path in ("/", DOCS, SCHEMA) or path.startswith((f"{DOCS}/", f"{ASSETS}/", INGEST))):
+        if not (may_read or path in ("/", DOCS, SCHEMA, HEALTH) or path.startswith((f"{DOCS}/", f"{ASSETS}/", INGEST))):
             return refusal(
                 path, 401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"}
             )

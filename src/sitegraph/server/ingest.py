@@ -1,5 +1,7 @@
 """The routes of the ingest API. A connector's signature lets a request in, and not the server's token."""
 
+from contextlib import suppress
+
 from fastapi import FastAPI, Request, Response
 
 from sitegraph.errors import SitegraphError
@@ -21,7 +23,7 @@ def add_ingest(app: FastAPI, router: Router, service: Service) -> None:
             request.url.path.removeprefix(wire.PREFIX), {**request.headers}, await request.body()
         )
         try:
-            reply = await service.slow.call(_ingest, sent)
+            reply = await service.slow.call(_ingest, sent, service.is_queueing)
         except SitegraphError as error:
             status, failure = failure_of(error)
             # The cause may name a file, which is not for a stranger.
@@ -59,5 +61,12 @@ def add_ingest(app: FastAPI, router: Router, service: Service) -> None:
         )
 
 
-def _ingest(desk: Desk, request: authentication.Request) -> wire.Success | wire.Refusal:
-    return ingest(desk.catalog, request)
+def _ingest(desk: Desk, request: authentication.Request, is_queueing: bool) -> wire.Success | wire.Refusal:
+    reply = ingest(desk.catalog, request)
+    if is_queueing and isinstance(reply, wire.Success) and reply.meta.waiting:
+        from sitegraph.queue.builds import Queue
+
+        # The items are stored, and workers look for any that have no job.
+        with suppress(SitegraphError):
+            Queue(desk.settings).submit_pushed(desk.catalog.serial(reply.meta.website_id) or 0)
+    return reply

@@ -15,6 +15,7 @@ from sitegraph.export import FORMATS
 from sitegraph.llm.presets import PRESETS
 from sitegraph.records.answers import Answer, AskEvent
 from sitegraph.records.events import BuildEvent
+from sitegraph.records.jobs import JobStatus, Schedule
 from sitegraph.server import tasks
 from sitegraph.server.calls import Call
 from sitegraph.server.failures import Failure, json_response
@@ -24,7 +25,7 @@ from sitegraph.server.routing import Route, Router
 from sitegraph.server.streams import EVENT_STREAM, Stream, ending_in_error, event, stream, wants_events
 from sitegraph.service.building import Order
 from sitegraph.service.errors import READ_ONLY
-from sitegraph.service.jobs import Job, JobStatus
+from sitegraph.service.job import Job
 from sitegraph.service.service import Service
 from sitegraph.settings import Setting, load_settings
 from sitegraph.site import Site
@@ -85,7 +86,7 @@ def _add_workspace(route: Router, service: Service, rules: Rules) -> None:
             service.builders.size,
             rules.max_request_bytes,
             rules.needs_token,
-            request.state.may_write,
+            request.state.caller.writes,
             list(PRESETS),
             list(FORMATS),
         )
@@ -105,13 +106,13 @@ def _add_builds(route: Router, service: Service) -> None:
 
     @route(Route("GET", "/api/builds", "builds", "Builds", list[JobStatus]))
     async def builds(*_: object) -> object:
-        """The builds that are running, and the last that ended."""
-        return [job.status for job in service.jobs.all()]
+        """The builds that wait or run, and the last that ended."""
+        return await service.jobs.all()
 
     @route(Route("GET", _JOB, "job_status", "Builds", JobStatus))
     async def status(*_: object, job: str) -> object:
         """A build's progress, or its result."""
-        return service.jobs.get(job).status
+        return (await service.jobs.get(job)).status
 
     @route(Route("GET", f"{_JOB}/events", "job_events", "Builds", None, streams=_BUILD_EVENTS))
     async def events(request: Request, _: object, job: str) -> object:
@@ -119,14 +120,24 @@ def _add_builds(route: Router, service: Service) -> None:
         last = request.headers.get("last-event-id") or "0"
         if not (last.isascii() and last.isdigit() and len(last) < 10):
             raise UsageError("Last-Event-ID takes the `id` of an event.")
-        return _events_of(service.jobs.get(job), int(last))
+        return _events_of(await service.jobs.get(job), int(last))
 
     @route(Route("DELETE", _JOB, "cancel", "Builds", JobStatus, writes=True))
     async def cancel(*_: object, job: str) -> object:
         """Stop a build. The site's last graph stays, and the next build goes on from what was fetched."""
-        found = service.jobs.get(job)
+        found = await service.jobs.get(job)
         await found.cancel()
         return found.status
+
+    @route(Route("GET", "/api/schedules", "schedules", "Builds", list[Schedule]))
+    async def schedules(*_: object) -> object:
+        """The sites that workers refresh by themselves. This needs PostgreSQL."""
+        return await service.quick.call(tasks.schedule, None, None)
+
+    @route(Route("POST", f"{_SITE}/schedule", "schedule", "Builds", list[Schedule], tasks.ScheduleRequest, True))
+    async def schedule(_: Request, request: tasks.ScheduleRequest, site: str) -> object:
+        """Have workers refresh a site at an interval, within this server's limits. This needs PostgreSQL."""
+        return await service.quick.call(tasks.schedule, site, request.every)
 
 
 def _events_of(job: Job, after: int) -> Stream:
@@ -134,7 +145,8 @@ def _events_of(job: Job, after: int) -> Stream:
         async with aclosing(job.events(after)) as numbered:
             async for number, each in numbered:
                 yield event(each, number)
-        yield event(job.status, name="end")
+        if not job.status.is_open:
+            yield event(job.status, name="end")
 
     return Stream(event(job.status, name="job"), events(), EVENT_STREAM)
 
@@ -144,7 +156,7 @@ def _add_streaming(route: Router, service: Service) -> None:
     async def ask(request: Request, question: Ask, site: str) -> object:
         """Answer with citations, or abstain. With `Accept: text/event-stream`, each step is sent as it happens."""
         brings_model = bool(question.model_url or question.model_key)
-        if not (brings_model or request.state.may_write):
+        if not (brings_model or request.state.caller.writes):
             if question.model:
                 raise RefusedError(f"{READ_ONLY} An answer by a model needs your own `model_key` or `model_url`.")
             question.model = False

@@ -47,7 +47,7 @@ class Router:
 
         def add(handler: Handler) -> Handler:
             async def endpoint(request: Request) -> Response:
-                if route.writes and not request.state.may_write:
+                if route.writes and not request.state.caller.writes:
                     raise RefusedError(READ_ONLY)
                 values = await _body(request) if route.verb == "POST" else _query(request, lists)
                 result = await handler(request, parse(route.arguments, values), **request.path_params)

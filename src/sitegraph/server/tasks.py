@@ -11,8 +11,10 @@ from sitegraph.build.single import Unread
 from sitegraph.errors import UsageError
 from sitegraph.readers.media import is_document, media_type_of
 from sitegraph.records.answers import Answer
+from sitegraph.records.jobs import Schedule
 from sitegraph.server.operations import Ask, Export
 from sitegraph.service import fields
+from sitegraph.service.building import Order, check_build
 from sitegraph.service.desk import Desk
 from sitegraph.service.fields import LARGEST, Arguments, BuildChoices, Text
 from sitegraph.service.models import with_permitted_model
@@ -48,6 +50,10 @@ class ReadRequest(Arguments, kw_only=True):
     headers: fields.Headers | None = None
 
 
+class ScheduleRequest(Arguments, kw_only=True):
+    every: Annotated[Text, Meta(description="Such as 30m, 6h or 1d. `off` ends the schedule.")]
+
+
 class Removed(Struct):
     removed: str
 
@@ -58,8 +64,14 @@ def list_sites(desk: Desk) -> list[SiteInfo]:
 
 def remove_site(desk: Desk, site: str) -> Removed:
     removed = Removed(desk.workspace().remove(site))
-    desk.refresh()
+    desk.refresh(desk.only)
     return removed
+
+
+def schedule(desk: Desk, site: str | None, every: str | None) -> list[Schedule]:
+    if site and every and every.strip().lower() != "off":
+        check_build(desk, Order(desk.site(site).name, {"name": None}))
+    return desk.workspace().schedule(site, every)
 
 
 def list_settings(desk: Desk) -> list[Setting]:

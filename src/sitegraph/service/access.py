@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,10 @@ from urllib.parse import urlsplit
 from sitegraph.errors import RefusedError, UsageError
 
 _HOST = re.compile(r"(?P<name>[\w.-]+|\[[\da-f:.]+\])(?::(?P<port>\d{1,5}))?")
+
+
+callers_sites: ContextVar[frozenset[str] | None] = ContextVar("callers_sites", default=None)
+"""The sites to which the current request's token is limited. Each task for a worker process carries it along."""
 
 
 def parse_host(text: str) -> tuple[str, int | None] | None:

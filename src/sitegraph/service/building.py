@@ -29,6 +29,13 @@ def check_build(desk: Desk, order: Order) -> tuple[str, str | None]:
     return target.source, options["name"]
 
 
+def enqueue_build(desk: Desk, order: Order) -> str:
+    """Returns the job. The worker checks the order again, against the same limits."""
+    target, options = _permitted(desk, order)
+    chosen = order.options | {name: options.get(name) for name in ("name", "schema", "decisions")}
+    return desk.workspace().enqueue(target.source, **chosen).job
+
+
 def run_build(desk: Desk, order: Order) -> Summary:
     from sitegraph.sources.web.guard import REFUSAL
 

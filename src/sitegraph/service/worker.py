@@ -1,17 +1,18 @@
 """A server's worker process. It runs one task at a time, and ends when its parent does."""
 
 import gc
+import logging
 import os
 import pickle
 import signal
 import sys
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from sitegraph.build.worker import SIZE_BYTES, frame
 from sitegraph.errors import SitegraphError, StoreError
+from sitegraph.logs import start_logging
 from sitegraph.service.desk import Desk
 from sitegraph.service.errors import WorkerError
 
@@ -41,9 +42,11 @@ def serve() -> None:
     os._exit(0)
 
 
-def _attempt(desk: Desk, task: Callable[..., object], arguments: tuple[object, ...]) -> tuple[str, object]:
+def _attempt(
+    desk: Desk, only: frozenset[str] | None, task: Callable[..., object], arguments: tuple[object, ...]
+) -> tuple[str, object]:
     try:
-        desk.refresh()
+        desk.refresh(only)
         return "result", task(desk, *arguments)
     except SitegraphError as error:
         return "error", error
@@ -51,6 +54,7 @@ def _attempt(desk: Desk, task: Callable[..., object], arguments: tuple[object, .
         raise
     except OSError as error:
         return "error", StoreError(f"The server cannot use a file: {error.strerror or error}.")
-    except Exception as error:  # noqa: BLE001 - One request never ends the server, even by a fault of ours.
-        traceback.print_exc()
+    except Exception as error:  # One request never ends the server, even by a fault of ours.
+        start_logging(desk.settings)
+        logging.getLogger("sitegraph").exception("A task failed")
         return "error", WorkerError(f"sitegraph failed with {type(error).__name__}. The server's log has the details.")

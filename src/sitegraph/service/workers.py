@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate
 
 from sitegraph.build.pool import start_process
 from sitegraph.build.worker import SIZE_BYTES, frame
-from sitegraph.service.access import Access
+from sitegraph.service.access import Access, callers_sites
 from sitegraph.service.errors import WorkerError
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Workers:
             process, kind = await self._take(), "event"
             assert process.stdin is not None
             try:
-                process.stdin.write(frame((task, arguments)))
+                process.stdin.write(frame((callers_sites.get(), task, arguments)))
                 while kind == "event":
                     kind, value = await _receive(process)
                     if kind == "event":

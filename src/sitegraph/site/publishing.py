@@ -37,6 +37,7 @@ class Publishing(Owning):
         """
         from sitegraph.node.folder import NodeFolder
         from sitegraph.node.publisher import Publisher, Terms
+        from sitegraph.store.pushed import applied_revision
 
         settings, order, enriched = self._settings, None, None
         terms = Terms(license, contact, url and parse_base_url(url, "--url"))
@@ -61,5 +62,7 @@ class Publishing(Owning):
                 enriched = run_blocking(enrich(self._store, settings, order, on_notice))
             with self._all_records() as records:
                 published = Publisher(records, folder, terms).publish(purge)
+                if not out:
+                    folder.note_pushed_revision(applied_revision(records.session))
         published.model = enriched
         return published

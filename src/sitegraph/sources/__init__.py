@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from sitegraph.records.crawl import Copy, Haul, Outline
+from sitegraph.records.crawl import Copy, Haul, Outline, PackedReading
 from sitegraph.records.events import BuildEvent
 
 
@@ -21,8 +21,8 @@ class Intake(Protocol):
     def copy_of(self, url: str) -> Copy | None:
         """The latest stored copy of the page at exactly this address."""
 
-    async def read(self, copy: Copy, body: bytes) -> Outline:
-        """Read and keep a page's bytes. Raises `PageError`."""
+    async def read(self, copy: Copy, body: bytes, reading: PackedReading | None = None) -> Outline:
+        """Keep a page's bytes, and read them unless that is done. Raises `PageError`."""
 
     async def recall(self, copy: Copy) -> Outline:
         """The outline of a copy that was kept before."""

@@ -1,11 +1,13 @@
 """What the user typed as a source: an address or a folder."""
 
 import base64
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from socket import gethostname
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from sitegraph.errors import UsageError
@@ -16,6 +18,7 @@ from sitegraph.settings import user_path
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
 _BARE_HOST = re.compile(r"(?P<local>localhost|[\d.]{7,}|\[[\da-f:]+\])(:\d+)?(/.*)?|(\w[\w-]*\.)+\w{2,}(:\d+)?(/.*)?")
 _WARC = re.compile(r"\.warc(\.gz)?$", re.IGNORECASE)
+_SECRET_VARIABLE = re.compile(r"SITEGRAPH_SECRET_[A-Za-z0-9_]+")
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 
 
@@ -95,6 +98,26 @@ def check_headers(headers: Mapping[str, str]) -> None:
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name) or not value.isprintable():
             raise UsageError('A header is written "Name: value", on one line.')
+
+
+def parse_header_env(variables: Mapping[str, str]) -> list[tuple[str, str]]:
+    check_headers(dict.fromkeys(variables, ""))
+    for variable in variables.values():
+        # Or whoever can queue a build could have any of a worker's keys sent to a host of their own.
+        if not _SECRET_VARIABLE.fullmatch(variable):
+            raise UsageError("--header-env takes a variable's name, and only one that begins with SITEGRAPH_SECRET_.")
+    return sorted((name.title(), variable) for name, variable in variables.items())
+
+
+def headers_from_env(variables: Iterable[tuple[str, str]]) -> dict[str, str]:
+    headers = {}
+    for name, variable in parse_header_env(dict(variables)):
+        # A secret that was made from a file often ends in a line break.
+        if not (value := os.environ.get(variable, "").strip()):
+            raise UsageError(f"The site's {name} header comes from {variable}, which is not set on {gethostname()}.")
+        headers[name] = value
+    check_headers(headers)
+    return headers
 
 
 def require_credentials(options: BuildOptions, headers: Mapping[str, str]) -> None:

@@ -7,17 +7,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, and_, bindparam, delete, exists, select, update
 
-from sitegraph.records.crawl import Copy
+from sitegraph.records.crawl import Copy, PackedReading
 from sitegraph.store.session import MAX_PARAMETERS, Session
 from sitegraph.store.tables import extractions, pages, proposals, readings, snapshots
-
-
-class Reading(NamedTuple):
-    """A page's packed forms."""
-
-    outline: bytes
-    page: bytes
-    snapshot: bytes
 
 
 class Extracted(NamedTuple):
@@ -47,7 +39,7 @@ def copies_of_runs(session: Session, runs: Sequence[int]) -> list[Copy]:
     return [Copy(*row) for row in session.stream(found)] if runs else []
 
 
-def save_readings(session: Session, batch: Sequence[tuple[Copy, Reading]], run: int, version: int) -> None:
+def save_readings(session: Session, batch: Sequence[tuple[Copy, PackedReading]], run: int, version: int) -> None:
     bodies = {copy.checksum: reading.snapshot for copy, reading in batch}
     held = select(snapshots.c.checksum).where(session.ours(snapshots), snapshots.c.checksum.in_(bodies))
     for (checksum,) in session.rows(held):

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -27,13 +28,20 @@ def open_catalog(settings: Settings, only: Only = None) -> Catalog:
         from sitegraph.store.sqlite.catalog import FolderCatalog
 
         return FolderCatalog(Path(settings.home), only)
-    require_postgres_extra()
+    _require_extra()
     from sitegraph.store.postgres.catalog import ServerCatalog
 
     return ServerCatalog(settings.database_url, only)
 
 
-def require_postgres_extra() -> None:
+def require_postgres(settings: Settings, work: str) -> None:
+    if not settings.database_url:
+        raise UsageError(f"{work} needs PostgreSQL. Set SITEGRAPH_DATABASE_URL.")
+    _require_extra()
+
+
+@cache
+def _require_extra() -> None:
     from importlib.util import find_spec
 
     if not (find_spec("psycopg") and find_spec("procrastinate")):

@@ -84,6 +84,11 @@ def last_revision(session: Session) -> int:
     return session.scalar(select(func.max(items.c.revision)).where(session.ours(items))) or 0
 
 
+def applied_revision(session: Session) -> int:
+    """The last revision that the graph holds."""
+    return session.scalar(select(func.max(items.c.revision)).where(session.ours(items), ~items.c.is_waiting)) or 0
+
+
 def count_waiting(session: Session) -> int:
     return int(session.scalar(select(func.count()).where(session.ours(items), items.c.is_waiting)))
 

@@ -15,7 +15,7 @@ from sitegraph.resolve.owner import DECISIONS_URL
 from sitegraph.settings import Settings
 from sitegraph.sources.lanes import in_lanes, run_blocking
 from sitegraph.sources.single import Document
-from sitegraph.sources.target import is_warc, require_credentials
+from sitegraph.sources.target import headers_from_env, is_warc, require_credentials
 from sitegraph.store import cache
 from sitegraph.store.session import Session
 from sitegraph.store.site_store import SiteStore
@@ -58,6 +58,8 @@ def verify_site(
         loader: AbstractAsyncContextManager[Loader] = nullcontext(_snapshots(session))
     elif store.is_web:
         require_credentials(options, headers)
+        named = {name.title() for name in headers}
+        headers = {**headers_from_env(each for each in options.header_env if each[0] not in named), **headers}
         loader = from_web(settings, [split_url(store.source)[0]], headers, options.authorized)
     elif is_warc(store.source):
         built_from = session.mapping(select(*pages.c["url", "checksum"]).where(session.current(pages)))

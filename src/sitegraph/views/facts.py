@@ -9,14 +9,14 @@ from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Table, func, select
+from sqlalchemy import ColumnElement, Table, cast, func, select
 
 from sitegraph.errors import UsageError
 from sitegraph.extract.values import parse_value
 from sitegraph.records.graph import AnyStatement
 from sitegraph.records.names import name_key, predicate_key
 from sitegraph.store.session import MAX_PARAMETERS
-from sitegraph.store.tables import entities, facts, relations
+from sitegraph.store.tables import TEXT, entities, facts, relations
 from sitegraph.views.entities import entity_ids, find_entities
 from sitegraph.views.records import AnyRow, Records
 
@@ -135,7 +135,7 @@ def find_statements(
             tests.append(table.c.predicate == predicate_key(predicate))
         if entity_type is not None:
             typed = select(entities.c.id).where(
-                records.visible(entities), func.lower(entities.c.type) == func.lower(entity_type)
+                records.visible(entities), func.lower(entities.c.type) == func.lower(cast(entity_type, TEXT))
             )
             tests.append(table.c.subject.in_(typed))
         if subjects is None:

@@ -26,7 +26,9 @@ const STAGES: Record<string, string> = {
 function advanced(now: Progress, event: BuildEvent): Progress {
   switch (event.event) {
     case "job":
-      return { ...now, job: event.job };
+      return { ...now, job: event.job, ...(event.state === "waiting" && { stage: "Waiting", note: event.notice }) };
+    case "started":
+      return { ...now, stage: "Reading", done: 0, total: 0, note: "" };
     case "visited":
       return { ...now, done: now.done + 1, total: Math.max(event.known, now.done + 1), note: event.visit.url };
     case "stage":

@@ -1,7 +1,7 @@
 """The crawl. It goes one depth at a time and in order of address, so a cap always takes the same pages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from sitegraph.errors import PageError
 from sitegraph.readers.media import RENDERED
 from sitegraph.records.crawl import CAPS, FAILURES, READ, BuildOptions, Copy, FoundBy, Haul, Outline, Visit
 from sitegraph.records.ids import digest
-from sitegraph.records.urls import directory, identity, split_url
+from sitegraph.records.urls import directory, identity
 from sitegraph.settings import Settings
 from sitegraph.sources import Intake
 from sitegraph.sources.filters import is_kept, is_wanted
@@ -33,15 +33,14 @@ _NO_SUCH_PAGE = "sitegraph-asks-for-a-page-that-is-not-there"
 
 
 class WebSource:
-    def __init__(self, start: str, options: BuildOptions, headers: Mapping[str, str], settings: Settings) -> None:
+    def __init__(self, start: str, options: BuildOptions, fetcher: Fetcher, settings: Settings) -> None:
         self._start = start
         self._options = options
-        self._headers = headers
+        self._fetcher = fetcher
         self._settings = settings
 
     async def collect(self, intake: Intake) -> Haul:
-        options, settings, named = self._options, self._settings, [split_url(self._start)[0]]
-        fetcher = Fetcher(settings, named, authorized=options.authorized, headers=self._headers, report=intake.report)
+        options, settings, fetcher = self._options, self._settings, self._fetcher
         robots = Robots(fetcher, not options.authorized, intake.report)
         async with fetcher, Renderer(fetcher, settings, robots.check) as renderer:
             crawl = _Crawl(fetcher, robots, renderer, intake, options, options.max_pages or settings.max_pages)
@@ -186,7 +185,9 @@ class _Crawl:
             outcome, detail = "unsupported", "its name is not a page's"
         elif not is_wanted(visit.url, root, options):
             outcome, detail = "excluded", "left out by --include or --exclude"
-        elif (detail := trap_in(visit.url, bool(options.header_names))) and not is_kept(visit.url, root, options):
+        elif (detail := trap_in(visit.url, bool(options.header_names or options.header_env))) and not is_kept(
+            visit.url, root, options
+        ):
             outcome = "trap"
         elif options.max_depth is not None and visit.depth > options.max_depth:
             outcome, detail = "max_depth", f"deeper than {options.max_depth}"

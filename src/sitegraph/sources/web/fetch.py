@@ -11,13 +11,13 @@ from yarl import URL
 from sitegraph.errors import PageError
 from sitegraph.readers.html.stand_ins import is_challenge
 from sitegraph.readers.media import web_media_type
-from sitegraph.records.crawl import STAND_INS, status_error
+from sitegraph.records.crawl import STAND_INS, PackedReading, status_error
 from sitegraph.records.events import Listener, Notice
 from sitegraph.records.urls import resolve, split_url, tidy
 from sitegraph.settings import Settings
 from sitegraph.sources.web.guard import REFUSAL, public_socket
 from sitegraph.sources.web.proxy import check_beyond_proxy, proxy_for, trust
-from sitegraph.sources.web.throttle import PATIENCE, Throttle, http_date, retry_after
+from sitegraph.sources.web.throttle import PATIENCE, Pace, Throttle, http_date, retry_after
 from sitegraph.version import VERSION
 
 AGENT_NAME = "sitegraph"
@@ -43,9 +43,11 @@ class Response:
     moved_for_now: bool = False
     """A temporary redirect was on the way here."""
     is_challenge: bool = False
+    reading: PackedReading | None = None
+    """From the worker that fetched it, so that the page need not travel again to be read."""
 
 
-class _Request(NamedTuple):
+class Request(NamedTuple):
     url: str
     headers: Mapping[str, str]
     limit: int
@@ -67,12 +69,14 @@ class Fetcher:
         authorized: bool = False,
         headers: Mapping[str, str] | None = None,
         report: Listener = lambda _: None,
+        pace_of: Callable[[str], Pace] = lambda _: Pace(),
     ) -> None:
         """`named` holds the origins that the user named. Only they may be private, and only they get `headers`."""
         self._settings = settings
         self._named = frozenset(named)
         self._headers = dict(headers or {})
         self._report = report
+        self._pace_of = pace_of
         self._delay = 0.0 if authorized else settings.delay
         self.connections = settings.authorized_connections if authorized else settings.connections
         self._throttles: dict[str, Throttle] = {}
@@ -102,7 +106,7 @@ class Fetcher:
 
     def throttle(self, origin: str) -> Throttle:
         if origin not in self._throttles:
-            self._throttles[origin] = Throttle(self.connections, self._delay)
+            self._throttles[origin] = Throttle(self.connections, self._delay, self._pace_of(origin))
         return self._throttles[origin]
 
     async def page(self, url: str, before_hop: BeforeHop | None = None) -> Response:
@@ -128,7 +132,7 @@ class Fetcher:
             if isinstance(prepared, Response):
                 response = prepared
             else:
-                response = await self._ask(_Request(url, prepared, limit, pages_only, posted))
+                response = await self.ask(Request(url, prepared, limit, pages_only, posted))
             if response is prepared or response.status not in _REDIRECTS or not response.location:
                 response.moved_for_now = moved_for_now
                 return response
@@ -140,7 +144,8 @@ class Fetcher:
             url, posted = tidy(target), None
         raise PageError("too_many_redirects", f"it redirects more than {MAX_REDIRECTS} times")
 
-    async def _ask(self, request: _Request) -> Response:
+    async def ask(self, request: Request) -> Response:
+        """One hop, at the host's pace, and again if the host asks for that."""
         origin = split_url(request.url)[0]
         throttle = self.throttle(origin)
         for attempt in range(RETRIES + 1):
@@ -166,7 +171,7 @@ class Fetcher:
             if attempt == RETRIES:
                 throttle.refusals += 1
                 break
-            throttle.pause(wait)
+            await throttle.pace.pause(wait)
             if wait >= 5:
                 self._report(Notice(f"{origin} answered {response.status}. Waiting {wait:.0f} s, as it asks."))
         return response
@@ -180,7 +185,7 @@ class Fetcher:
             self._proxies[origin] = proxy
         return self._open if is_trusted or self._proxies[origin] else self._guarded, self._proxies[origin]
 
-    async def _send(self, request: _Request, origin: str) -> Response:
+    async def _send(self, request: Request, origin: str) -> Response:
         url, extra, limit, pages_only, posted = request
         is_named = origin in self._named
         # A site that moves its visitors from http to https is still the site that the credentials are for.

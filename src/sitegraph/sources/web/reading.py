@@ -60,7 +60,7 @@ class PageReader:
         if response.status != 304:
             body = response.body
             copy = Copy(response.url, checksum(body), response.content_type, now(), response.etag, response.modified)
-            return copy, await intake.read(copy, body)
+            return copy, await intake.read(copy, body, response.reading)
         if stored := intake.copy_of(response.url):
             copy = stored if stored.resumable else replace(stored, retrieved_at=now())
             return copy, await intake.recall(copy)

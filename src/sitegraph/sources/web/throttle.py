@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
@@ -12,14 +12,32 @@ PATIENCE = 25
 """Requests in a row that may go unanswered or be turned away before the host is left in peace."""
 
 
+class Pace:
+    """When a host may be asked next, as far as this process knows."""
+
+    def __init__(self) -> None:
+        self._last_start = -float("inf")
+        self._paused_until = 0.0
+
+    async def take_turn(self, delay: float) -> float:
+        """0 if the caller may ask now, which counts as a request. Else the seconds until the next try."""
+        present = time.monotonic()
+        if not (wait := max(self._last_start + delay, self._paused_until, present) - present):
+            self._last_start = present
+        return wait
+
+    async def pause(self, seconds: float) -> None:
+        """Hold back every request to the host, and not only the one that was turned away."""
+        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+
+
 class Throttle:
-    def __init__(self, connections: int, delay: float) -> None:
+    def __init__(self, connections: int, delay: float, pace: Pace) -> None:
         self.delay = delay
+        self.pace = pace
         self.refusals = 0
         self._slots = asyncio.Semaphore(connections)
         self._turn = asyncio.Lock()
-        self._last_start = -float("inf")
-        self._paused_until = 0.0
 
     @property
     def has_given_up(self) -> bool:
@@ -29,16 +47,17 @@ class Throttle:
     async def slot(self) -> AsyncIterator[None]:
         async with self._slots:
             async with self._turn:
-                while (wait := max(self._last_start + self.delay, self._paused_until) - time.monotonic()) > 0:
-                    if self.has_given_up:
-                        break
+                while not self.has_given_up and (wait := await self.pace.take_turn(self.delay)):
                     await asyncio.sleep(wait)
-                self._last_start = time.monotonic()
             yield
 
-    def pause(self, seconds: float) -> None:
-        """Hold back every request to the host, and not only the one that was turned away."""
-        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+    @asynccontextmanager
+    async def lend(self, connections: int) -> AsyncIterator[None]:
+        """For another process to use meanwhile."""
+        async with AsyncExitStack() as held:
+            for _ in range(connections):
+                await held.enter_async_context(self._slots)
+            yield
 
 
 @lru_cache(maxsize=256)

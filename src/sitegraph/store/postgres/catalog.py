@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import ColumnElement, delete, select, true
+from sqlalchemy import ColumnElement, delete, select, true, update
 from sqlalchemy.exc import IntegrityError
 
 from sitegraph.errors import NotFoundError
@@ -60,6 +60,9 @@ class ServerCatalog(Catalog):
             for table in (*tables.metadata.tables.values(), *own_tables.metadata.tables.values()):
                 if "site" in table.c:
                     connection.execute(delete(table).where(table.c.site == database.site))
+            jobs = own_tables.builds.c
+            waiting = update(own_tables.builds).where(jobs.site_id == database.site, jobs.state == "waiting")
+            connection.execute(waiting.values(state="cancelled"))
             vectors.forget(Session(database, connection, name))
             connection.execute(delete(sites).where(sites.c.id == database.site))
 

@@ -29,14 +29,19 @@ class StoredFile:
 
     def adopt(self) -> None:
         """A file that exists takes the place of the stored text, as it does on SQLite."""
+        if self._kind == "schema":
+            # A mistyped name must be refused, and not get the last schema written to it.
+            LocalFile(Path(self._path)).read()
         with self._row() as (connection, row):
             if (row.host, row.path) != (socket.gethostname(), self._path):
                 self._save(connection, host=socket.gethostname(), path=self._path, mirrored=row.text)
 
     def read(self) -> str:
+        with self._server.transaction() as connection:
+            held = connection.execute(select(owners_files).where(self._ours)).first()
+        if not (held and self._is_mirrored_here(held)):
+            return str(held.text) if held else ""
         with self._row() as (connection, row):
-            if not self._is_mirrored_here(row):
-                return str(row.text)
             file = LocalFile(Path(self._path))
             if not file.path.exists() or (edited := file.read()) == row.mirrored != row.text:
                 if row.text:

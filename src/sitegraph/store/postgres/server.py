@@ -57,6 +57,7 @@ class Lock(IntEnum):
     BUILDING = 0x73670002
     WRITING = 0x73670003
     QUEUEING = 0x73670004
+    RESCUING = 0x73670005
 
 
 @cache

@@ -1,6 +1,9 @@
 """The tables that only PostgreSQL has: its index of terms, the owner's files, and what workers share."""
 
+from typing import Any
+
 from sqlalchemy import (
+    ARRAY,
     BigInteger,
     Column,
     DateTime,
@@ -19,8 +22,12 @@ from sitegraph.store.tables import TEXT, column
 metadata = MetaData()
 
 
-def _key(name: str, kind: object = TEXT) -> Column[object]:
-    return Column(name, kind, primary_key=True, autoincrement=False)  # type: ignore[arg-type]
+def _key(name: str, kind: Any = TEXT) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _count(name: str, kind: Any = BigInteger) -> Column[Any]:
+    return Column(name, kind, nullable=False, server_default="0")
 
 
 passage_terms = Table(
@@ -51,20 +58,25 @@ builds = Table(
     metadata,
     _key("id"),
     Column("number", BigInteger, Identity()),
+    # Not `site`, as a job outlives the site of a first build that failed.
+    column("site_id", Integer),
     column("site_name"),
     column("cause"),
     column("state"),
     column("request"),
     column("status"),
-    column("error_kind"),
+    Column("error_kind", TEXT, nullable=False, server_default=""),
     # Only the latest attempt may report.
-    column("attempt", Integer),
-    column("events", Integer),
-    # What a model has been asked for over all attempts, with each unanswered call at its worst.
-    column("spent"),
+    _count("attempt"),
+    _count("lost_attempts"),
+    _count("events"),
+    # What a model was asked for over all attempts, with each unanswered call at its worst.
+    _count("model_tokens"),
+    _count("model_usd", Double),
+    column("model_sections", ARRAY(BigInteger), optional=True),
     Column("changed_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
     Index("builds_by_state", "state"),
-    Index("builds_by_site", "site_name", "number"),
+    Index("builds_by_site", "site_id"),
 )
 
 build_events = Table("build_events", metadata, _key("build"), _key("number", Integer), column("event", LargeBinary))
@@ -72,17 +84,19 @@ build_events = Table("build_events", metadata, _key("build"), _key("number", Int
 batches = Table(
     "batches",
     metadata,
-    Column("id", BigInteger, Identity(), primary_key=True),
+    _key("id"),
     column("build"),
     column("request", LargeBinary),
     column("reply", LargeBinary, optional=True),
-    Index("batches_by_build", "build"),
+    # A crash of the server ends the build that waits for these, and its next attempt makes its own.
+    prefixes=["UNLOGGED"],
 )
 
 schedules = Table(
     "schedules",
     metadata,
     _key("site", Integer),
+    column("request"),
     column("seconds", BigInteger),
     column("due", DateTime(timezone=True)),
 )
