@@ -12,7 +12,6 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Awaitable, Iterator
@@ -20,10 +19,9 @@ from itertools import cycle
 from pathlib import Path
 
 import aiohttp
+from harness import COMMAND
 
 from sitegraph import Workspace
-
-COMMAND = [sys.executable, "-m", "sitegraph"]
 
 
 async def search_until(api: aiohttp.ClientSession, queries: Iterator[str], clients: int, end: Awaitable[None]) -> str:

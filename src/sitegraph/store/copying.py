@@ -16,7 +16,7 @@ def copy_site(original: SiteStore, destination: Catalog) -> None:
         with original.session() as session:
             copy.database.make_room(copy.connection, session.scalar(select(func.count()).where(session.ours(pages))))
             row = session.rows(select(sites).where(sites.c.id == session.site))[0]._asdict()
-            del row["id"]
+            del row["id"], row["name"]
             copy.execute(update(sites).where(sites.c.id == copy.site).values(row))
             for table in metadata.tables.values():
                 if table is not sites:

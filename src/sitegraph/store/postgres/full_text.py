@@ -78,8 +78,14 @@ def nominate(session: Session, groups: Sequence[Collection[str]], most: int) -> 
     totals = select(*search_totals.c["passages", "body_chars"]).where(session.ours(search_totals))
     total, chars = session.rows(totals)[0]
     holders = (min(counts[term].passages for term in terms) for terms, _ in wanted)
+    lookups = [(" & ".join(_quoted(f"{session.site}:{term}") for term in terms), group) for terms, group in wanted]
+    either = {group: " | ".join(query for query, its in lookups if its == group) for _, group in lookups}
     parameters = {
-        "queries": [" & ".join(_quoted(f"{session.site}:{term}") for term in terms) for terms, _ in wanted],
+        # The index alone then rules out the passages that lack another group.
+        "queries": [
+            " & ".join([query, *(f"({any_of})" for other, any_of in either.items() if other != group)])
+            for query, group in lookups
+        ],
         "phrases": [f" {' '.join(terms)} " for terms, _ in wanted],
         "rarities": [max(math.log((total - count + 0.5) / (count + 0.5)), 1e-6) for count in holders],
         "groups": [group for _, group in wanted],
