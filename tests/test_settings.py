@@ -40,7 +40,7 @@ def test_a_relative_home_is_beside_its_file(tmp_path, monkeypatch):
         (b'timeout = "0,5"', "`timeout` cannot be '0,5'"),
         (b"timeout = nan", "`timeout` cannot be nan"),
         (b"timeout: 5", "is not valid TOML"),
-        ("timeout = 5".encode("utf-16"), "Save it as UTF-8"),
+        ("# é".encode("cp1252"), "Save it as UTF-8"),
     ],
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, content, message):

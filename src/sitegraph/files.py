@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -34,8 +35,12 @@ def write_whole(name: str, chunks: Iterable[bytes], durable: bool = False) -> No
 
 def read_text(path: Path) -> str:
     """The text of a file that a person wrote."""
+    from json import detect_encoding
+
     try:
-        return path.read_text(encoding="utf-8-sig")
+        data = path.read_bytes()
+        # Notepad and PowerShell's `>` write byte order marks and UTF-16.
+        return TextIOWrapper(BytesIO(data), detect_encoding(data)).read()
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except OSError as error:
@@ -47,7 +52,7 @@ def parse_toml(text: str, name: object) -> dict[str, Any]:
 
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{name} is not valid TOML: {error}.") from error
 
 

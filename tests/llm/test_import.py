@@ -71,7 +71,7 @@ def test_a_number_keeps_its_spelling(workspace, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [(b"url,quote\na,b\n", "holds no claims as JSON Lines"), ("{}".encode("utf-16"), "UTF-8")]
+    ("content", "message"), [(b"url,quote\na,b\n", "holds no claims as JSON Lines"), ("é".encode("cp1252"), "UTF-8")]
 )
 def test_a_file_of_another_kind_is_refused(college, tmp_path, content, message):
     (tmp_path / "claims").write_bytes(content)

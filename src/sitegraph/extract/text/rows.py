@@ -237,6 +237,8 @@ class _Grid:
         return [cell for cell in cells if cell is not None and cell.first < cell.end]
 
     def _name(self, cell: Box) -> Quote | None:
+        if cell.first == cell.end:
+            return None
         quote = self._header(cell)
         if numbering := NUMBERING.match(quote.text):
             quote = narrow(quote, numbering.end())
