@@ -63,6 +63,11 @@ def cli() -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
+        # A file's name must give the same address under any locale. From Python 3.15 on, this mode is the default.
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
+    if sys.stdout is None:
+        _fail("The standard output is closed. Send it to /dev/null instead.", 1)
     # A build makes millions of small objects and next to no cycles, so frequent collections are wasted.
     gc.set_threshold(200_000)
     # So is the one at exit.

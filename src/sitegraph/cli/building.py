@@ -180,7 +180,7 @@ def sites(as_json: bool) -> None:
         rows = (
             [site.name, site.summary.pages, site.summary.facts, site.summary.verdict, site.built_at, site.source]
             if site.summary
-            else [site.name, "", "", "damaged" if site.error else "unfinished", "", site.error or site.source]
+            else [site.name, "", "", "unreadable" if site.error else "unfinished", "", site.error or site.source]
             for site in found
         )
         print_table(["site", "pages", "facts", "verdict", "built", "source"], rows)

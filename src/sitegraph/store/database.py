@@ -13,7 +13,7 @@ from sitegraph.files import TextFile
 if TYPE_CHECKING:
     from sitegraph.store.session import Session
 
-DAMAGED = "the file is damaged. Remove the site and build it again"
+DAMAGED = "the file is damaged. Restore it from a backup, or remove the site and build it again"
 FIELDS = {"name_terms": 3.0, "context_terms": 1.0, "body_terms": 1.0, "incoming_terms": 0.5}
 """The columns of `passages` that are indexed, and their weights in nomination."""
 

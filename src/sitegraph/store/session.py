@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import batched
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, FromClause, Row, Table, and_, delete, or_, select
+from sqlalchemy import ColumnElement, Connection, Executable, FromClause, Result, Row, Table, and_, delete, or_, select
 
 from sitegraph.errors import NotFoundError
 from sitegraph.store.database import Database
@@ -21,6 +21,12 @@ class Session:
         self.connection = connection
         self.site = database.site
         self.name = name
+        self._streams: set[Result[*tuple[Any, ...]]] = set()
+
+    def close(self) -> None:
+        """A stream that was left half read would outlive its connection."""
+        while self._streams:
+            self._streams.pop().close()
 
     @cached_property
     def run(self) -> int:
@@ -51,10 +57,14 @@ class Session:
         return {row[0]: row[1] for row in self.rows(statement)}
 
     def stream(self, statement: Executable) -> Iterator[Row[*tuple[Any, ...]]]:
-        with self.connection.execute(
-            statement, execution_options={"yield_per": self.database.rows_per_fetch}
-        ) as result:
+        result = self.connection.execute(statement, execution_options={"yield_per": self.database.rows_per_fetch})
+        self._streams.add(result)
+        try:
             yield from result
+        finally:
+            if result in self._streams:
+                self._streams.remove(result)
+                result.close()
 
     def scalar(self, statement: Executable, parameters: Any = None) -> Any:
         return self.connection.scalar(statement, parameters)

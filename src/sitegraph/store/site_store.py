@@ -1,7 +1,7 @@
 """One site's place in the store: its row, its transactions and its lock."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 
 import msgspec
 from sqlalchemy import Connection, insert, select, update
@@ -47,8 +47,11 @@ class SiteStore:
 
     @contextmanager
     def session(self, write: bool = False, durable: bool = False) -> Iterator[Session]:
-        with self.database.transaction(write, durable) as connection:
-            yield Session(self.database, connection, self.name)
+        with (
+            self.database.transaction(write, durable) as connection,
+            closing(Session(self.database, connection, self.name)) as session,
+        ):
+            yield session
 
     def lock(self) -> AbstractContextManager[None]:
         return self.database.lock(being_built(self.name))

@@ -171,6 +171,14 @@ def test_a_row_is_a_thing_and_a_cell_cites_its_headers():
     assert (weeks.subject.type, [quote.text for quote in weeks.context]) == ("Course", ["Pottery", "Weeks"])
 
 
+def test_a_row_with_an_empty_first_cell_takes_no_name_from_the_next():
+    draft = read(
+        "<h1>Wheels</h1><table><tr><th><th>Mini<th>Studio"
+        "<tr><td>Weight<td>9 kg<td>40 kg<tr><td><td>Folds<td>Fixed<tr><td>Pedal<td>No<td>Yes<tr><td><td><td></table>"
+    )
+    assert {predicate for _, predicate, _ in facts(draft)} == {"weight", "pedal"}
+
+
 def test_a_comparison_is_read_by_column():
     draft = read(
         "<h1>Wheels</h1><table><tr><th><th>Mini<th>Studio"

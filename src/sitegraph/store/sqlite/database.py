@@ -2,11 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from compression.zstd import ZstdError
 from contextlib import AbstractContextManager, contextmanager
 from itertools import batched
 from pathlib import Path
 from typing import Any
 
+from msgspec import DecodeError
 from sqlalchemy import URL, Connection, Table, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
@@ -23,7 +25,7 @@ _CACHE, _CACHE_PER_PAGE, _MOST_CACHE, _STREAMING_CACHE = 48 << 10, 16, 1 << 20, 
 _ADVICE = {
     sqlite3.SQLITE_FULL: "the disk is full. Free some space and run the command again; the last graph is intact",
     sqlite3.SQLITE_READONLY: "it is read-only",
-    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened. Check the permissions of its folder",
+    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened. Even reading it needs the right to write to its folder",
     sqlite3.SQLITE_IOERR: "the disk failed or is full. The last graph is intact",
     sqlite3.SQLITE_BUSY: "another program has it locked",
     sqlite3.SQLITE_CORRUPT: DAMAGED,
@@ -68,9 +70,14 @@ class SiteFile(Database):
         except (DBAPIError, sqlite3.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
             advice = _ADVICE.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
+            if str(cause).startswith("Could not decode"):
+                advice = DAMAGED
             if advice is None:
                 raise
             raise StoreError(f"Cannot use {self.name}: {advice}.") from error
+        except (UnicodeDecodeError, ZstdError, DecodeError) as error:
+            # SQLite notices damage to its own structure, but not to the values that it holds.
+            raise StoreError(f"Cannot use {self.name}: {DAMAGED}.") from error
 
     def load(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
         names = ", ".join(f'"{column.name}"' for column in table.columns)
