@@ -145,6 +145,6 @@ def test_a_store_from_a_newer_version_is_left_alone(cli, college_folder, tmp_pat
         assert cli(*arguments) == (
             1,
             "",
-            f"Error: {file} was written by a newer sitegraph. Upgrade sitegraph to open it.\n",
+            f"Error: A newer sitegraph has written {file}. Upgrade sitegraph to open it.\n",
         )
     assert file.read_bytes() == before

@@ -6,7 +6,7 @@ import pytest
 
 from sitegraph import BuildError, Workspace
 from sitegraph.records.events import Notice
-from sitegraph.sources.web.throttle import Throttle, retry_after
+from sitegraph.sources.web.throttle import Pace, Throttle, retry_after
 from tests.sites import html, outcomes
 from tests.web import Reply
 
@@ -44,7 +44,11 @@ def waits(monkeypatch):
     asked = {"delays": set(), "pauses": []}
     slot = Throttle.slot
     monkeypatch.setattr(Throttle, "slot", lambda self: asked["delays"].add(self.delay) or slot(self))
-    monkeypatch.setattr(Throttle, "pause", lambda _, seconds: asked["pauses"].append(seconds))
+
+    async def pause(_, seconds):
+        asked["pauses"].append(seconds)
+
+    monkeypatch.setattr(Pace, "pause", pause)
     return asked
 
 

@@ -100,10 +100,6 @@ def list_runs(session: Session, only: int | None = None) -> list[Run]:
     ]
 
 
-def current_summary(session: Session) -> Summary | None:
-    return next((run.summary for run in list_runs(session, session.run)), None)
-
-
 def finish_times(session: Session) -> dict[int, str]:
     """When each complete run finished, in order."""
     found = select(*runs.c["number", "finished_at"]).where(session.ours(runs), runs.c.status == "complete")
