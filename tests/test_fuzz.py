@@ -70,7 +70,8 @@ VALUES = [
     *("1,299.00 USD", "€ 1.234,5", "$4.5 million", "Rs. 1,00,000", "12 kg", "-3.5 %", "1 000 000", "5e3"),
     *("March 3rd, 2020", "03/04/2020 5:30 pm", "2020-03-04T05:06:07+01:00", "3. März 2020", "2020年3月4日"),
 ]
-CLAIM = {"quote": "4,000 EUR", "subject": "Marine Biology", "predicate": "fee", "value": "4,000", "url": "fees.html"}
+CLAIM = {"quote": "MB101", "subject": "Marine Biology", "predicate": "code", "value": "MB101"}
+CLAIM |= {"url": "courses/marine-biology.html"}
 FOUND = {
     "entities": [{"name": "Anvil", "type": "Product", "aliases": ["A"], "block": 1, "quote": "Anvil"}],
     "attributes": [{"subject": "Anvil", "predicate": "price", "value": 4.5, "block": 1, "quote": "Anvil"}],
@@ -155,7 +156,7 @@ def test_a_models_replies():
 
 
 def test_imported_claims(college):
-    sample = json.dumps(CLAIM | {"aliases": ["MB"], "subject_type": "Course"})
+    sample = json.dumps(CLAIM | {"aliases": ["Biology"], "subject_type": "Course"})
     survives(lambda text: parse_text(text, "claims.jsonl"), f"{sample}\n{sample}")
     Path("claims.jsonl").write_text("\n".join(damaged(sample, 4 * ROUNDS)), encoding="utf-8")
     assert college.import_claims("claims.jsonl").accepted

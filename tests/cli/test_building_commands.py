@@ -129,7 +129,7 @@ def test_a_damaged_store_says_so_and_can_be_removed(cli, college_folder, tmp_pat
     file.write_bytes({"overwritten": b"x" * 5000, "cut short": file.read_bytes()[:50_000], "emptied": b""}[damage])
     status, _, err = cli("stats", "college")
     assert (status, len(err.splitlines())) == (1, 1)
-    assert "damaged. Remove the site" in err
+    assert "damaged. Restore it" in err
     assert [bool(site["error"]) for site in cli("sites", "--json").records] == [True, False]
     assert [cli("remove", "college").status, cli("build", college_folder, "--name", "college").status] == [0, 0]
 
