@@ -67,10 +67,12 @@ def _count_words(page: Page, prose: str, traits: Traits) -> None:
         tokens = prose.split()
         terms = list(map(analyser_for(language_of(page.language)).__getitem__, tokens))
         counts, spellings = Counter("".join(terms).split()), dict(zip(terms, tokens, strict=True))
-        commonest = [each for each in counts.most_common(2 * _MOST_WORDS) if each[0].isalpha()][:_MOST_WORDS]
-        traits.words = "\n".join(word for word, _ in commonest)
-        traits.spellings = "\n".join(spellings.get(f"{word} ", word).strip(EDGE_PUNCTUATION) for word, _ in commonest)
-        traits.counts = bytes(min(count, 255) for _, count in commonest)
+        # Sorting them all is several times faster than the heap of `most_common`.
+        by_count = sorted(counts, key=counts.__getitem__, reverse=True)[: 2 * _MOST_WORDS]
+        commonest = list(filter(str.isalpha, by_count))[:_MOST_WORDS]
+        traits.words = "\n".join(commonest)
+        traits.spellings = "\n".join([spellings.get(f"{word} ", word).strip(EDGE_PUNCTUATION) for word in commonest])
+        traits.counts = bytes([min(counts[word], 255) for word in commonest])
 
 
 def _lines(items: Iterable[str], most: int = _MOST_ITEMS) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from sitegraph.ask.indexing import index_link_texts
+from sitegraph.build.collector import WHILE_RESOLVING, collecting_after
 from sitegraph.build.extracting import Extracting
 from sitegraph.build.inputs import Inputs, Proposed
 from sitegraph.build.knowledge import Knowledge, stated_by
@@ -50,7 +51,8 @@ class Assembly:
         has_same_links = self._has_same_links()
         standings = self._held_standings() if has_same_links else self._link()
         report(Stage("resolve"))
-        about = knowledge.update(None if extracting.has_regrouped else before, stated_by(session, self._sources))
+        with collecting_after(WHILE_RESOLVING):
+            about = knowledge.update(None if extracting.has_regrouped else before, stated_by(session, self._sources))
         for source in self._sources.values():
             source.about = about.get(source.url)
         self._writer.write_pages([self._sources[page] for page in self._ids.values()])

@@ -1,6 +1,7 @@
 """The first step of a build: take in pages, read each one, and keep it as soon as it is read."""
 
 import time
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 
 from sitegraph.build.jobs import read_job
@@ -13,6 +14,7 @@ from sitegraph.records.urls import identity
 from sitegraph.store import cache
 from sitegraph.store.graph import current_copies
 from sitegraph.store.runs import begin_run
+from sitegraph.store.session import Session
 from sitegraph.store.site_store import SiteStore
 from sitegraph.structure.packing import code_version, unpack_outline
 
@@ -32,6 +34,8 @@ class StoreIntake:
         self.lanes = pool.lanes
         self._unsaved: dict[tuple[str, str], tuple[Copy, PackedReading]] = {}
         self._saved_at = time.monotonic()
+        self._reading = ExitStack()
+        self._session: Session | None = None
         with store.session(write=True) as session:
             self.run, cut_short = begin_run(session)
             self.known: dict[str, Copy] = {}
@@ -70,15 +74,12 @@ class StoreIntake:
             return unpack_outline(reading.outline)
         if unsaved := self._unsaved.get((copy.url, copy.checksum)):
             return unpack_outline(unsaved[1].outline)
-        with self._store.session() as session:
-            return unpack_outline(cache.packed_outline(session, copy))
+        return unpack_outline(cache.packed_outline(self._reader(), copy))
 
     async def recall(self, copy: Copy) -> Outline:
         if self.has_read(copy):
             return await self.read(copy, b"")
-        with self._store.session() as session:
-            body = cache.snapshot(session, copy.checksum)
-        return await self.read(copy, body)
+        return await self.read(copy, cache.snapshot(self._reader(), copy.checksum))
 
     async def _read_anew(self, copy: Copy, body: bytes) -> PackedReading:
         if media_type(copy.content_type) == PDF:
@@ -86,7 +87,16 @@ class StoreIntake:
             await self._pool.start()
         return await self._pool.run(read_job, copy.url, body, copy.content_type)
 
+    def _reader(self) -> Session:
+        """A transaction for each page would be much of a refresh. A long one would hold back the database's upkeep."""
+        if time.monotonic() - self._saved_at > _SAVE_EVERY_SECONDS:
+            self.save()
+        self._session = self._session or self._reading.enter_context(self._store.session())
+        return self._session
+
     def save(self) -> None:
+        self._session = None
+        self._reading.close()
         if self._unsaved:
             with self._store.session(write=True) as session:
                 cache.save_readings(session, list(self._unsaved.values()), self.run, code_version())

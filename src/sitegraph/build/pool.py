@@ -25,6 +25,8 @@ _JOBS_IN_HAND = 8
 """For each worker, so that it does not wait while this process writes to the store."""
 _SECONDS_PER_JOB = 120
 _PIPE_BYTES = 1 << 20
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
+"""Or glibc gives a page's memory back to the system after each page, and has to fault it in again for the next."""
 
 
 async def start_process(module: str, *needed: str, **options: Any) -> asyncio.subprocess.Process:
@@ -52,7 +54,7 @@ class _Worker:
 
     @classmethod
     async def start(cls) -> Self:
-        return cls(await start_process("sitegraph.build.worker", "sitegraph.build.jobs"))
+        return cls(await start_process("sitegraph.build.worker", "sitegraph.build.jobs", env=_KEEP_MEMORY | os.environ))
 
     async def run(self, message: bytes) -> Any:
         assert self._process.stdin is not None

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from sitegraph.build.collector import WHILE_READING
 from sitegraph.errors import PageError
 
 SIZE_BYTES = 8
@@ -31,7 +32,7 @@ def frame(message: object) -> bytes:
 def serve() -> None:
     # Ctrl-C goes to the whole process group, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(200_000)
+    gc.set_threshold(WHILE_READING)
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     try:

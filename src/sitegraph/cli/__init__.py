@@ -8,6 +8,7 @@ import sys
 
 import click
 
+from sitegraph.build.collector import WHILE_READING
 from sitegraph.cli import (
     asking,
     browsing,
@@ -68,9 +69,8 @@ def main() -> None:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     if sys.stdout is None:
         _fail("The standard output is closed. Send it to /dev/null instead.", 1)
-    # A build makes millions of small objects and next to no cycles, so frequent collections are wasted.
-    gc.set_threshold(200_000)
-    # So is the one at exit.
+    gc.set_threshold(WHILE_READING)
+    # A collection at exit would free nothing that the system does not.
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from sitegraph.build.collector import WHILE_READING
 from sitegraph.build.worker import SIZE_BYTES, frame
 from sitegraph.errors import SitegraphError, StoreError
 from sitegraph.logs import start_logging
@@ -20,7 +21,7 @@ from sitegraph.service.errors import WorkerError
 def serve() -> None:
     # Ending a worker is Ctrl-C to its task, so that a build saves what it has fetched.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.set_threshold(200_000)
+    gc.set_threshold(WHILE_READING)
     # Nothing that a library prints may get in among the replies.
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

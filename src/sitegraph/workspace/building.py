@@ -76,6 +76,7 @@ class Building(WorkspaceBase):
         A model reads the prose if `model` names one, or is True for the configured one. The model and its caps hold
         for this build alone. No configured key is sent to `model_url`.
         """
+        from sitegraph.build.collector import WHILE_READING, collecting_after
         from sitegraph.build.crew import Crew
         from sitegraph.build.embedding import plan_embedding
         from sitegraph.build.runner import Build
@@ -115,7 +116,7 @@ class Building(WorkspaceBase):
             advice = "To refresh the site of that name, give its address or its path, which `sitegraph sites` lists."
             on_event(Notice(f"{fspath(source)} is a folder here, and is built as {store.name}. {advice}"))
         try:
-            with closing(store), store.lock():
+            with closing(store), store.lock(), collecting_after(WHILE_READING):
                 options = merged(BuildOptions() if reset_options else store.options(), given, target, headers, crawl)
                 if crawl:
                     headers = headers_from_env(options.header_env) | {k.title(): v for k, v in headers.items()}

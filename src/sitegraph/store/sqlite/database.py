@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from compression.zstd import ZstdError
 from contextlib import AbstractContextManager, contextmanager
-from itertools import batched
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from sitegraph.store.tables import metadata
 _BUSY_SECONDS = 60
 _CACHE, _CACHE_PER_PAGE, _MOST_CACHE, _STREAMING_CACHE = 48 << 10, 16, 1 << 20, 8 << 10
 """In KiB."""
+_ROWS_PER_STATEMENT = 32
 _ADVICE = {
     sqlite3.SQLITE_FULL: "the disk is full. Free some space and run the command again; the last graph is intact",
     sqlite3.SQLITE_READONLY: "it is read-only",
@@ -81,9 +82,19 @@ class SiteFile(Database):
 
     def load(self, connection: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
         names = ", ".join(f'"{column.name}"' for column in table.columns)
-        statement = f"INSERT INTO {table.name} ({names}) VALUES ({self.site:d}{', ?' * (len(table.columns) - 1)})"
-        for batch in batched(rows, 5000, strict=False):
-            connection.exec_driver_sql(statement, list(batch))
+        start, row = (
+            f"INSERT OR FAIL INTO {table.name} ({names}) VALUES ",
+            f"({self.site:d}{', ?' * (len(table.c) - 1)})",
+        )
+        # Many rows to a statement are faster. `OR FAIL` spares each a journal, and an error undoes them all anyway.
+        for batch in batched(rows, 100 * _ROWS_PER_STATEMENT, strict=False):
+            groups = list(batched(batch, _ROWS_PER_STATEMENT, strict=False))
+            rest = groups.pop() if len(groups[-1]) < _ROWS_PER_STATEMENT else ()
+            if groups:
+                flat = [tuple(chain.from_iterable(group)) for group in groups]
+                connection.exec_driver_sql(start + ", ".join([row] * _ROWS_PER_STATEMENT), flat)
+            if rest:
+                connection.exec_driver_sql(start + row, list(rest))
 
     def lock(self, refusal: BusyError) -> AbstractContextManager[None]:
         return exclusively(lock_path(self._path), refusal)
