@@ -57,7 +57,7 @@ def test_read_gives_a_line_for_each_argument_and_stores_nothing(cli, web, tmp_pa
     anvil, lost, bolt = result.records
     assert (result.status, anvil["facts"][0]["value"], bolt["title"], "error" in lost) == (0, 5, "Bolt", True)
     assert f"]({tmp_path.as_uri()}/nut.html)" in bolt["markdown"]
-    assert cli("read", "bolt.html").out.splitlines()[-1].split() == ["Bolt", "price", "1"]
+    assert cli("read", "bolt.html").out.splitlines()[-1].split() == ["Bolt", "price", "1", "EUR"]
     assert cli("read", "lost.html", f"{web.url}lost").status == 1
     assert not (tmp_path / "home").exists()
 

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitegraph.errors import PageError
 from sitegraph.readers import read_page
 from sitegraph.readers.media import DOCUMENTS, media_type_of
 from sitegraph.records.urls import line_range
@@ -213,6 +214,15 @@ def test_a_default_under_a_term_is_not_the_pages(workspace, tmp_path):
     assert [(f.subject_name, f.display) for f in workspace.site("docs").facts(predicate="default")] == [
         ("forwarding", "0")
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"), [(">" * 9999, "too_deep"), ("a <!--" * 9999, "too_large")], ids=["quotes", "comments"]
+)
+def test_markdown_that_would_hang_its_parser_is_refused(text, reason):
+    with pytest.raises(PageError) as raised:
+        read_page("a.md", text.encode(), "text/markdown")
+    assert raised.value.reason == reason
 
 
 PIECES = st.sampled_from(

@@ -15,7 +15,7 @@ from sitegraph.ask.names import Span, all_spans, longest
 from sitegraph.ask.query import Concept
 from sitegraph.ask.retrieval import Retrieval
 from sitegraph.records.claims import SYMBOL
-from sitegraph.records.graph import BLACKED_OUT, AnyStatement, Evidence, Record
+from sitegraph.records.graph import BLACKED_OUT, AnyStatement, Evidence, Record, spelt_out
 from sitegraph.records.names import name_key
 from sitegraph.records.page import CODE_LANGUAGE
 from sitegraph.store.tables import entities, facts, relations
@@ -190,12 +190,7 @@ class GraphAnswer:
         label = slot.predicate.replace("_", " ")
 
         def value(each: AnyStatement) -> str:
-            if each.method == "owner":
-                return f"{each.display} (set by the owner)"
-            currency = getattr(each, "currency", None)
-            return (
-                f"{each.display} {currency}" if currency and each.display.replace(".", "").isdigit() else each.display
-            )
+            return f"{each.display} (set by the owner)" if each.method == "owner" else spelt_out(each)
 
         if slot.is_inverse or len(found) < 2:
             return [Said(f"{each.subject_name}, {label}: {value(each)}", _quotes(each)) for each in found[:MOST_LISTED]]

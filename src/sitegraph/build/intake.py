@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from sitegraph.build.jobs import read_job
 from sitegraph.build.pool import Pool
 from sitegraph.errors import PageError
-from sitegraph.readers.media import PDF, PUSHED_ITEM, media_type
+from sitegraph.readers.media import HTML, PDF, PUSHED_ITEM, media_type
 from sitegraph.records.crawl import Copy, Outline, PackedReading, timestamp
 from sitegraph.records.events import BuildEvent, Listener
 from sitegraph.records.urls import identity
@@ -22,6 +22,7 @@ RESUME_WITHIN = timedelta(hours=1)
 """What an interrupted build fetched longer ago than this is checked with the server again."""
 MAX_ADDRESS_BYTES = 2500
 """PostgreSQL indexes no more, and a site must be the same in either database."""
+_LARGE_DOCUMENT = 128 << 10
 _SAVE_EVERY_SECONDS = 0.5
 _SAVE_EVERY_PAGES = 500
 
@@ -82,8 +83,8 @@ class StoreIntake:
         return await self.read(copy, cache.snapshot(self._reader(), copy.checksum))
 
     async def _read_anew(self, copy: Copy, body: bytes) -> PackedReading:
-        if media_type(copy.content_type) == PDF:
-            # A file that crashes the PDF library then takes only a worker with it.
+        if (kind := media_type(copy.content_type)) == PDF or (kind not in HTML and len(body) > _LARGE_DOCUMENT):
+            # A file that crashes or hangs its parser then takes only a worker with it.
             await self._pool.start()
         return await self._pool.run(read_job, copy.url, body, copy.content_type)
 

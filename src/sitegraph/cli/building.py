@@ -143,6 +143,7 @@ def print_summary(summary: Summary) -> None:
 def read(pages: tuple[str, ...], headers: dict[str, str], cookies: str | None, as_json: bool) -> None:
     """Print single pages as Markdown, with their facts, and store nothing."""
     from sitegraph.build.single import Unread
+    from sitegraph.records.graph import spelt_out
 
     failures = 0
 
@@ -159,7 +160,7 @@ def read(pages: tuple[str, ...], headers: dict[str, str], cookies: str | None, a
             if statements:
                 say("---\n")
                 print_table(
-                    ["subject", "predicate", "value"], ([s.subject_name, s.predicate, s.display] for s in statements)
+                    ["subject", "predicate", "value"], ([s.subject_name, s.predicate, spelt_out(s)] for s in statements)
                 )
 
     open_workspace().read(*pages, headers=headers, cookies=cookies, on_page=show)

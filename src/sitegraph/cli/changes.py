@@ -44,12 +44,14 @@ def _title(site: str, diff: Diff) -> str:
 
 
 def _headline(change: Change) -> str:
+    from sitegraph.records.graph import with_currency
+
     sides = [side for side in (change.before, change.after) if side]
     if change.kind == "page":
         titles = f" · Title: {' to '.join(side.display for side in sides)}" * (sides[0].display != sides[-1].display)
         more = f" (the first {_MOST_EDITS} of {len(change.edits):,} edits)" * (len(change.edits) > _MOST_EDITS)
         return " ".join(f"Page {change.subject}{titles}{more}".split())
-    values = " to ".join(_excerpts([side.display for side in sides], _LONGEST_VALUE))
+    values = " to ".join(_excerpts([with_currency(side.display, side.currency) for side in sides], _LONGEST_VALUE))
     return f"{shorten(change.subject, _LONGEST_QUOTE)} · {change.predicate.replace('_', ' ').capitalize()}: {values}"
 
 

@@ -17,11 +17,11 @@ _DEFAULT_LIMIT = 200
 
 
 def describe(record: Entity | AnyStatement) -> str:
-    from sitegraph.records.graph import Entity
+    from sitegraph.records.graph import Entity, spelt_out
 
     if isinstance(record, Entity):
         return f"{record.name} ({', '.join(filter(None, (record.type, record.context)))})"
-    return f"{record.subject_name} · {record.predicate} · {shorten(record.display, 200)}{_flags(record)}"
+    return f"{record.subject_name} · {record.predicate} · {shorten(spelt_out(record), 200)}{_flags(record)}"
 
 
 def _flags(statement: AnyStatement) -> str:
@@ -77,6 +77,8 @@ def facts(
 ) -> None:
     """List facts and relations, by entity, type, predicate and comparison."""
     opened = open_site(site)
+    from sitegraph.records.graph import spelt_out
+
     limit = limit or _DEFAULT_LIMIT * (not as_json)
     found = opened.facts(entity, type=entity_type, limit=limit + 1 if limit else None, **filters)
     if not found:
@@ -86,7 +88,7 @@ def facts(
         print_json(*found[: limit or None])
         return
     rows = (
-        [shorten(s.subject_name, 40), s.predicate, shorten(s.display, 50) + _flags(s), s.evidence[0].url]
+        [shorten(s.subject_name, 40), s.predicate, shorten(spelt_out(s), 50) + _flags(s), s.evidence[0].url]
         for s in found[:limit]
     )
     print_table(["subject", "predicate", "value", "page"], rows)

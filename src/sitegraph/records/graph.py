@@ -96,6 +96,15 @@ class Relation(Statement, kw_only=True):
 type AnyStatement = Fact | Relation
 
 
+def with_currency(display: str, currency: str | None) -> str:
+    """For people. Markup gives an amount and its currency apart."""
+    return f"{display} {currency}" if currency and display.replace(".", "").isdigit() else display
+
+
+def spelt_out(statement: AnyStatement) -> str:
+    return with_currency(statement.display, statement.currency if isinstance(statement, Fact) else None)
+
+
 class Source(Struct):
     """A page of the site."""
 

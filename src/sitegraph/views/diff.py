@@ -30,6 +30,7 @@ class Side(Struct):
     url: str
     locator: str
     link: str
+    currency: str | None = None
 
 
 class Edit(Struct):
@@ -143,6 +144,7 @@ def _side(statement: AnyStatement) -> Side:
         evidence.url,
         evidence.locator,
         link_to_quote(evidence.url, evidence.locator, evidence.quote),
+        statement.currency if isinstance(statement, Fact) else None,
     )
 
 

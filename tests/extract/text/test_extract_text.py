@@ -236,6 +236,14 @@ def test_an_option_belongs_to_its_command():
     assert draft.claims[-1].subject.context == "sync"
 
 
+def test_reads_an_older_sphinx_method_whose_text_follows_its_list():
+    draft = read(
+        "<h1>Firing</h1><dl class='py method'><dt id=kiln.Kiln.fire><code class=descname>fire</code>(hours=8)"
+        "<dd></dl><p>Start a firing."
+    )
+    assert (facts(draft), draft.claims[-1].subject.context) == ([("fire", "signature", "fire(hours=8)")], "kiln.Kiln")
+
+
 def test_reads_a_sphinx_method():
     draft = read(
         "<h1><code>kiln</code> — Firing</h1><dl class='py method'><dt id=kiln.Kiln.fire>"

@@ -43,9 +43,13 @@ class Reference:
         if self._subject and self._is_symbol_page and heading is not None:
             self._read_purpose(self._subject, heading)
         for entry in reading.draft.entries:
-            if not entry.head or not entry.body or reading.taken[entry.head[0]]:
+            if not entry.head or reading.taken[entry.head[0]]:
                 continue
-            if entry.kind == "term":
+            if not entry.body:
+                # Some manuals put the text after the signature's list, and not inside it.
+                if entry.kind == "term" and self._sphinx_name(entry.head[0]):
+                    self._read_term(entry)
+            elif entry.kind == "term":
                 self._read_term(entry)
             elif entry.head[0] != heading:
                 self._read_section(entry)
@@ -60,8 +64,7 @@ class Reference:
 
     def _read_term(self, entry: Entry) -> None:
         reading = self._reading
-        block = reading.blocks[entry.head[0]]
-        if "descname" in block.markup:
+        if "descname" in reading.blocks[entry.head[0]].markup or self._sphinx_name(entry.head[0]):
             for index in entry.head:
                 self._read_signature(entry, index)
         elif not self._read_code_term(entry) and not self._read_glossary_term(entry):
@@ -75,12 +78,20 @@ class Reference:
                 return
         self._take(entry)
 
+    def _sphinx_name(self, index: int) -> str:
+        """Older versions and some themes mark the name as plain code, and a function's anchor then gives it."""
+        block = self._reading.blocks[index]
+        if match := _SPHINX_NAME.search(block.markup):
+            return (match[1] or "") + match[2].strip()
+        path, _, name = self._reading.boxes[block.box].anchor.rpartition(".")
+        written = block.text.partition("(")[0].rpartition(" ")[2] if path and "(" in block.text else ""
+        return written if written.rpartition(".")[2] == name and name.isidentifier() and has_code(block) else ""
+
     def _read_signature(self, entry: Entry, index: int) -> None:
         """An object that Sphinx describes. Its anchor holds the full name, which tells namesakes apart."""
         reading = self._reading
         block = reading.blocks[index]
-        match = _SPHINX_NAME.search(block.markup)
-        name = (match[1] or "") + match[2].strip() if match else ""
+        name = self._sphinx_name(index)
         if not name or (start := _find_name(block.text, name)) < 0:
             return
         anchor = reading.boxes[block.box].anchor

@@ -5,6 +5,9 @@ from collections.abc import Callable
 
 from comrak import ExtensionOptions, RenderOptions, render_markdown
 
+from sitegraph.errors import PageError
+from sitegraph.readers.html.limits import MAX_DEPTH, too_deep
+
 _EXTENSIONS, _RENDERING = ExtensionOptions(), RenderOptions()
 for _name in ("table", "strikethrough", "autolink", "description_lists", "footnotes", "alerts", "tasklist"):
     setattr(_EXTENSIONS, _name, True)
@@ -16,7 +19,7 @@ _RENDERING.sourcepos = _RENDERING.unsafe_ = True
 
 _FENCED = re.compile(r"^[ \t>]*(`{3,}(?!.*`)|~{3,})(?s:.*?)(?:\n[ \t>]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE)
 _SCRIPT = re.compile(r"^<(script|style)\b(?s:.*?)(?:</\1>|\Z)", re.MULTILINE)
-_CONTAINER = re.compile(r"^[ \t]*:{3,}.*|[ \t]*\{:? ?#[\w-]+ ?\}[ \t]*$", re.MULTILINE)
+_CONTAINER = re.compile(r"^[ \t]*:{3,}.*|(?<![ \t])[ \t]*\{:? ?#[\w-]+ ?\}[ \t]*$", re.MULTILINE)
 _ADMONITION = re.compile(r"""^(?:!!!|\?\?\?\+?|===) (?:"|\w).*((?:\n(?:(?: {4}|\t).*)?$)*)""", re.MULTILINE)
 _INDENT = re.compile(r"^(?: {4}|\t)", re.MULTILINE)
 _EMBED = re.compile(r"!(?=\[\[[^\]\n]+\]\])")
@@ -25,10 +28,17 @@ _COMPONENT = re.compile(
     r"""(`+)[^`\n]+\1|</?[A-Z][\w.]*(?:\s(?:[^<>{}"]|"[^"]*"|\{(?:[^{}]|\{[^{}]*\})*\}){0,2000}+)?/?>"""
 )
 _DEEP_INDENT = re.compile(r"^[ \t]{4,}(?![-*+] |\d+[.)] |[ \t])", re.MULTILINE)
+_TOO_DEEP = re.compile(rf"^(?: {{0,4}}>){{{MAX_DEPTH}}}", re.MULTILINE)
+_MOST_OPEN_COMMENTS = 1000
 
 
 def markdown_to_html(text: str) -> str:
     text = _outside_code(_ADMONITION.sub(lambda block: _INDENT.sub("", block[1]), text), _without_extras)
+    # The parser's time grows with the square of each of these.
+    if _TOO_DEEP.search(text):
+        raise too_deep()
+    if text.count("<!--", text.rfind("-->") + 1) > _MOST_OPEN_COMMENTS:
+        raise PageError("too_large", f"it opens more than {_MOST_OPEN_COMMENTS:,} comments that it never closes")
     return render_markdown(text, _EXTENSIONS, None, _RENDERING)
 
 
