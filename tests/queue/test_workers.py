@@ -36,7 +36,7 @@ def test_workers_share_a_site_and_give_the_local_graph(workspace, web, tmp_path,
     (schema := tmp_path / "schema.toml").write_text('types = ["Product"]\n[predicates.price]\nsubjects = ["Product"]')
     code = write(tmp_path / "code", {f"m{n}.py": f"import m{n + 1}\ndef f{n}(): ...\n" for n in range(80)})
     secret = {"SITEGRAPH_SECRET_SHOP": "hunter2"}
-    with working(2, **secret) as workers:
+    with working(2, SITEGRAPH_CONNECTIONS="8", **secret) as workers:
         job = workspace.enqueue(web.url, name="shop", header_env={"X-Key": "SITEGRAPH_SECRET_SHOP"}, schema=schema).job
         events = []
         summary = workspace.follow(job, events.append)

@@ -52,6 +52,7 @@ class Worker:
         """Until Ctrl-C or SIGTERM, which puts the running jobs back."""
         for each in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(each, self._stopping.set)
+        asyncio.get_running_loop().set_exception_handler(_log_unless_an_outage)
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self._builders.close)
             await stack.enter_async_context(self._pool)
@@ -151,6 +152,12 @@ class Worker:
     async def _pause(self, seconds: float) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), seconds)
+
+
+def _log_unless_an_outage(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Procrastinate leaves some failed queries unread when it loses the database, which is logged once already."""
+    if not isinstance(context.get("exception"), ConnectorException):
+        loop.default_exception_handler(context)
 
 
 class _PatientManager(JobManager):
