@@ -5,11 +5,13 @@ import random
 import pytest
 from msgspec import to_builtins
 
+from sitegraph import Workspace
 from sitegraph.records.claims import Claim, Mention, Quote, Value
-from sitegraph.resolve import resolve
+from sitegraph.resolve import resolve, resolve_in_parts
 from sitegraph.resolve.affected import affected_parts
 from sitegraph.resolve.result import PageClaims
 from sitegraph.resolve.schema import Schema
+from tests.sites import replace_in, timeless
 
 TYPES = ["Product", "Product", "Person", "Organization", "Faculty", "Symbol", "Document"]
 METHODS = ["schema_org", "seo_meta", "text_extraction"]
@@ -86,6 +88,45 @@ def test_the_parts_differ_exactly_as_the_wholes_do(monkeypatch, variety):
             assert differ_alike(before, after), seed
             partial += parts[1] != after
     assert partial > 100
+
+
+@pytest.mark.parametrize("variety", [4, 15, 60])
+def test_resolving_in_parts_gives_the_whole(monkeypatch, variety):
+    def by_id(graphs):
+        return sorted(
+            (each for g in graphs for each in (*g.entities, *g.facts, *g.relations)), key=lambda each: each.id
+        )
+
+    monkeypatch.setattr("sitegraph.resolve.SLOTS_PER_PART", 0)
+    early = 0
+    for seed in range(100):
+        rng = random.Random(seed)
+        pages = [random_page(rng, f"page{number:02}", variety, []) for number in range(rng.randrange(3, 14))]
+        whole, parts = (
+            resolve("site", pages, Schema()),
+            list(resolve_in_parts("site", pages.copy, len(pages), Schema())),
+        )
+        assert (by_id(parts), parts[-1].about, parts[-1].rejections) == (by_id([whole]), whole.about, whole.rejections)
+        early += bool(by_id(parts[:-1]))
+    assert early > 10
+
+
+def test_a_site_that_is_resolved_in_parts_has_the_same_graph_and_history(college_folder, tmp_path, monkeypatch):
+    def graphs(folder):
+        site = workspace.site(workspace.build(folder, name="college").site)
+        replace_in(folder / "fees.html", "4,000 EUR", "4,500 EUR")
+        (folder / "events.html").unlink()
+        workspace.build(folder)
+        return timeless(site, as_of=1), timeless(site), len(site.diff().changes)
+
+    monkeypatch.setattr("sitegraph.resolve.affected.LARGEST_SHARE", 0)
+    with Workspace() as workspace:
+        whole = graphs(college_folder.copy(tmp_path / "first"))
+        workspace.remove("college")
+        monkeypatch.setattr("sitegraph.build.knowledge.MOST_BYTES_AT_ONCE", 0)
+        monkeypatch.setattr("sitegraph.resolve.SLOTS_PER_PART", 0)
+        (tmp_path / "first").rename(tmp_path / "used")
+        assert graphs(college_folder.copy(tmp_path / "first")) == whole
 
 
 def test_a_relation_on_another_page_follows_its_renamed_object(monkeypatch):

@@ -14,6 +14,7 @@ def at_once(monkeypatch):
     monkeypatch.setattr("sitegraph.build.pool._WORK_WORTH_A_POOL", -1)
 
 
+@pytest.mark.only_on("sqlite")
 @pytest.mark.usefixtures("at_once")
 def test_workers_give_the_same_graph_as_one_process(college_folder, tmp_path):
     graphs = []

@@ -228,7 +228,7 @@ def test_a_refreshed_graph_equals_a_fresh_build(workspace, web, tmp_path, monkey
         web.pages = {f"/{path}": text for path, text in files.items()}
         source = write(tmp_path / "site", files) if kind == "folder" else web.url + "index.html"
         summary = workspace.build(source, name="shop", allow_loss=True)
-        with Workspace(tmp_path / f"fresh{step}", connections=1 + step) as fresh:
+        with Workspace(tmp_path / f"fresh{step}", database_url="", connections=1 + step) as fresh:
             fresh.build(source, name="shop")
             history[summary.run] = timeless(fresh.site("shop"))
             assert timeless(workspace.site("shop")) == history[summary.run]

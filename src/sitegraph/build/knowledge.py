@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -9,7 +10,7 @@ from sqlalchemy import select
 from sitegraph.records.decisions import FiledDecision
 from sitegraph.records.graph import Record, Source
 from sitegraph.records.ids import digest
-from sitegraph.resolve import resolve
+from sitegraph.resolve import resolve, resolve_in_parts
 from sitegraph.resolve.affected import affected_parts
 from sitegraph.resolve.result import Graph, PageClaims
 from sitegraph.resolve.schema import Schema
@@ -19,6 +20,9 @@ from sitegraph.store.session import Session
 from sitegraph.structure.packing import unpack_claims
 from sitegraph.views.hiding import save_hiding
 from sitegraph.views.pinned import pinned_claims
+
+MOST_BYTES_AT_ONCE = 4 << 20
+"""Of packed claims. More are resolved in parts, which unpacks each twice and takes far less memory."""
 
 type About = dict[str, str]
 """The id of the entity that a page is about, by the page's address."""
@@ -53,14 +57,14 @@ class Knowledge:
         """`before` is what the stored records were resolved from, if that was by the same rules."""
         if before == after:
             return self._stored_about()
-        pages = {stated: stated.unpack() for stated in after}
-        if before is not None and not (self._decisions or self._schema.is_closed):
-            earlier = [pages.get(stated) or stated.unpack() for stated in before]
-            if parts := affected_parts(earlier, list(pages.values())):
-                return self._store_difference(*(resolve(self._session.name, part, self._schema) for part in parts))
-        graph = self._resolve_all(list(pages.values()))
-        del pages
-        return self._store_whole(graph)
+        is_plain = not (self._decisions or self._schema.is_closed)
+        if before is not None and is_plain and (parts := _affected(before, after)):
+            return self._store_difference(*(resolve(self._session.name, part, self._schema) for part in parts))
+        if self._decisions or sum(len(stated.claims) for stated in after) < MOST_BYTES_AT_ONCE:
+            return self._store_whole([self._resolve_all([stated.unpack() for stated in after])])
+        ordered = sorted(after)
+        pages = partial(map, Stated.unpack, ordered)
+        return self._store_whole(resolve_in_parts(self._session.name, pages, len(ordered), self._schema))
 
     def _resolve_all(self, pages: Sequence[PageClaims]) -> Graph:
         once_pinned, times = pinned_claims(self._session) if self._decisions else ([], {})
@@ -71,10 +75,15 @@ class Knowledge:
         self._writer.recall_times(times)
         return graph
 
-    def _store_whole(self, graph: Graph) -> About:
+    def _store_whole(self, parts: Iterable[Graph]) -> About:
+        """Only the last part has more than statements."""
         session = self._session
-        alone = cache.all_own_records(session) if session.run else frozenset[str]()
-        self._writer.write_records(graph.entities, graph.facts, graph.relations, apart_from=alone)
+        written = set(cache.all_own_records(session) if session.run else ())
+        for graph in parts:
+            ids = set(_records(graph))
+            self._writer.write_records(graph.entities, graph.facts, graph.relations, among=ids)
+            written.update(ids if session.run else ())
+        self._writer.write_records([], [], [], apart_from=written)
         idle = [self._decisions[number] for number in graph.idle_decisions]
         unmatched = [("", "decision_matches_nothing", each.locator, each.decision.describe(), "") for each in idle]
         session.replace_all(tables.rejections, [*_rejected(graph), *unmatched])
@@ -103,6 +112,11 @@ class Knowledge:
         pages = tables.pages
         found = select(*pages.c["url", "about"]).where(self._session.current(pages), pages.c.about.is_not(None))
         return self._session.mapping(found)
+
+
+def _affected(before: set[Stated], after: set[Stated]) -> tuple[list[PageClaims], list[PageClaims]] | None:
+    pages = {stated: stated.unpack() for stated in after}
+    return affected_parts([pages.get(stated) or stated.unpack() for stated in before], list(pages.values()))
 
 
 def _records(graph: Graph) -> dict[str, Record]:

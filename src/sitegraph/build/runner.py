@@ -18,6 +18,7 @@ from sitegraph.build.reconcile import Reconciled, reconcile
 from sitegraph.build.relating import notes_on_relations, relate
 from sitegraph.errors import BuildError, PageError
 from sitegraph.links.graph import judge
+from sitegraph.readers.media import is_code
 from sitegraph.records.crawl import CAPS, FAILURES, READ, BuildOptions, Haul
 from sitegraph.records.events import Finished, Listener, Stage, Summary
 from sitegraph.records.ids import digest, source_id
@@ -42,6 +43,9 @@ from sitegraph.views.stats import (
     rejection_counts,
     unconfirmed_pages,
 )
+
+_PAGES_PER_SOURCE_FILE = 5
+"""A source file has about as many records as so many pages."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,8 @@ class Build:
                 await pool.start()
             haul, site = await self._gather(intake)
             with self.store.session(write=True) as session:
-                self.store.database.make_room(session.connection, len(site.pages))
+                weights = (_PAGES_PER_SOURCE_FILE if is_code(each.content_type) else 1 for each in site.pages.values())
+                self.store.database.make_room(session.connection, sum(weights))
                 is_folder = not (self.store.is_web or is_warc(self.store.source))
                 folder = Folder.of(self.store.source, self.options) if is_folder else None
                 inputs, proposed = (

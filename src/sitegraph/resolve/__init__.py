@@ -1,24 +1,28 @@
 """From claims to the graph. The result depends on the claims, the schema and the decisions, and on no order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from sitegraph.extract.gate import reject
 from sitegraph.records.decisions import FiledDecision
-from sitegraph.records.graph import Fact
+from sitegraph.records.graph import Entity, Fact
 from sitegraph.resolve.entities import Entities
 from sitegraph.resolve.owner import Owner, revive
 from sitegraph.resolve.result import Graph, PageClaims
 from sitegraph.resolve.schema import Schema
 from sitegraph.resolve.statements import (
     SINGLE_VALUED,
+    Candidates,
     Gatherer,
+    Slot,
     fold_partial_values,
     main_languages,
     make_records,
     ranked,
 )
+
+SLOTS_PER_PART = 10_000
 
 
 def resolve(
@@ -36,12 +40,39 @@ def resolve(
     return _resolve(site, [*pages, *revived], len(pages), schema, decisions) if revived else graph
 
 
+def resolve_in_parts(
+    site: str, read_pages: Callable[[], Iterable[PageClaims]], count: int, schema: Schema
+) -> Iterator[Graph]:
+    """What `resolve` gives with no decisions, without ever holding all the claims or all the records.
+
+    `read_pages` gives the `count` pages in order of address, and is called twice. The last part has the entities.
+    """
+
+    def pages() -> Iterator[PageClaims]:
+        return (_translated(page, schema) for page in read_pages())
+
+    entities = Entities(site, pages(), count, schema.types, ())
+    shown = {entity.id: entity for entity in entities.all if schema.allows(entity)}
+    language_of, last_pages = main_languages(entities.languages.values()), entities.last_pages()
+    graph, gatherer, room = Graph([], [], [], {}, [], [], [], []), Gatherer(), SLOTS_PER_PART
+    for page in pages():
+        _gather(page, language_of(page.language), entities, schema, gatherer, graph)
+        if len(gatherer.slots) > room:
+            # No later page can add to what is said of these.
+            complete = [slot for slot in gatherer.slots if last_pages[slot[0]] <= page.url]
+            part = Graph([], [], [], {}, [], [], [], [])
+            _add_statements(site, {slot: gatherer.slots.pop(slot) for slot in complete}, shown, schema, (), part)
+            yield part
+            room = 2 * len(gatherer.slots) + SLOTS_PER_PART
+    _add_statements(site, gatherer.slots, shown, schema, (), graph)
+    yield _with_entities(graph, shown)
+
+
 def _resolve(
     site: str, pages: Sequence[PageClaims], page_count: int, schema: Schema, decisions: Sequence[FiledDecision]
 ) -> Graph:
     owner = Owner(decisions)
-    if schema.is_closed:
-        pages = [replace(page, claims=schema.translate(page.claims)) for page in pages]
+    pages = [_translated(page, schema) for page in pages]
     if owner.of_kind("split"):
         pages = list(map(owner.split, pages))
     entities = Entities(site, pages, page_count, schema.types, (merge for _, merge in owner.of_kind("merge")))
@@ -51,16 +82,28 @@ def _resolve(
     for page in pages:
         _gather(page, language_of(page.language), entities, schema, gatherer, graph)
     owner.apply(entities, gatherer, language_of("und"))
-
     shown = {e.id: e for e in entities.all if e.id not in owner.hidden_entities and schema.allows(e)}
+    graph.idle_decisions = owner.idle()
+    _add_statements(site, gatherer.slots, shown, schema, owner.edited, graph)
+    return _with_entities(graph, shown)
+
+
+def _translated(page: PageClaims, schema: Schema) -> PageClaims:
+    return replace(page, claims=schema.translate(page.claims)) if schema.is_closed else page
+
+
+def _with_entities(graph: Graph, shown: dict[str, Entity]) -> Graph:
     graph.entities = list(shown.values())
     graph.about = {url: entity for url, entity in graph.about.items() if entity in shown}
-    graph.idle_decisions = owner.idle()
-    for slot in sorted(gatherer.slots):
-        values, rule = gatherer.slots[slot], schema.predicates.get(slot[1])
-        is_single = slot in owner.edited or (
-            slot[1] in SINGLE_VALUED if rule is None or rule.single is None else rule.single
-        )
+    return graph
+
+
+def _add_statements(
+    site: str, slots: Candidates, shown: dict[str, Entity], schema: Schema, edited: Container[Slot], graph: Graph
+) -> None:
+    for slot in sorted(slots):
+        values, rule = slots[slot], schema.predicates.get(slot[1])
+        is_single = slot in edited or (slot[1] in SINGLE_VALUED if rule is None or rule.single is None else rule.single)
         if len(values) > 1:
             fold_partial_values(values)
         candidates = [each for each in values.values() if each.target is None or each.target.id in shown]
@@ -71,7 +114,6 @@ def _resolve(
                     graph.facts.append(record)
                 else:
                     graph.relations.append(record)
-    return graph
 
 
 def _gather(

@@ -1,7 +1,7 @@
 """Entities: the clusters of mentions, each with its name, type, id and evidence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from msgspec.structs import astuple
@@ -40,17 +40,19 @@ class Entities:
     def __init__(
         self,
         site: str,
-        pages: Sequence[PageClaims],
+        pages: Iterable[PageClaims],
         page_count: int,
         schema_types: Collection[str],
         merges: Iterable[Decision],
     ) -> None:
         self._site = site
-        self._languages = {page.url: page.language for page in pages}
+        self.languages: dict[str, str] = {}
+        """Each page's, by its address."""
         self._schema_types = schema_types
         self._least_generic = max(GENERIC_SHARE * page_count, _LEAST_GENERIC_PAGES - 1)
         self._sightings: dict[Mention, _Sightings] = {}
         for page in pages:
+            self.languages[page.url] = page.language
             for claim in page.claims:
                 self._see(page.url, claim.subject, claim, not claim.predicate)
                 if claim.object is not None:
@@ -67,6 +69,13 @@ class Entities:
         self.all = sorted(made.values(), key=lambda entity: entity.id)
         self.of = {mention: made[cluster] for mention, cluster in merger.clusters.items()}
         """The entity of each mention. A dangling reference has none."""
+
+    def last_pages(self) -> dict[str, str]:
+        """The last address at which each entity is mentioned, by its id."""
+        last: dict[str, str] = {}
+        for mention, entity in self.of.items():
+            last[entity.id] = max(last.get(entity.id, ""), self._sightings[mention].pages[-1])
+        return last
 
     def meant_by(self, decision: Decision) -> list[Entity]:
         mentions = self._named(decision.type, decision.name, decision.context, decision.page)
@@ -151,7 +160,7 @@ class Entities:
             type=entity_type,
             name=best.name,
             context=best.context,
-            language=self._languages.get(seen[0].fallback[0], "und"),
+            language=self.languages.get(seen[0].fallback[0], "und"),
             method=seen[0].method,
             confidence=CONFIDENCE[seen[0].method],
             evidence=[cite(*naming) for naming in dict.fromkeys(namings)],

@@ -20,7 +20,7 @@ from sitegraph.store.sqlite import full_text
 from sitegraph.store.tables import metadata
 
 _BUSY_SECONDS = 60
-_CACHE, _CACHE_PER_PAGE, _MOST_CACHE, _STREAMING_CACHE = 48 << 10, 16, 1 << 20, 8 << 10
+_CACHE, _CACHE_PER_PAGE, _MOST_CACHE, _STREAMING_CACHE = 48 << 10, 3, 1 << 20, 8 << 10
 """In KiB."""
 _ROWS_PER_STATEMENT = 32
 _ADVICE = {
