@@ -3,10 +3,11 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
+from stat import S_IMODE
 from typing import Any, Protocol
 
 from sitegraph.errors import BusyError, UsageError
@@ -22,6 +23,9 @@ def write_whole(name: str, chunks: Iterable[bytes], durable: bool = False) -> No
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with draft.open("wb") as file:
+            # A file that its owner made private stays so.
+            with suppress(FileNotFoundError):
+                draft.chmod(S_IMODE(path.stat().st_mode))
             file.writelines(chunks)
             if durable:
                 file.flush()

@@ -72,3 +72,11 @@ def test_damage_inside_a_value_is_reported_as_damage(college, damage):
     stored(college, damage)
     with pytest.raises(StoreError, match="the file is damaged"):
         college.page("fees.html"), college.facts()
+
+
+def test_a_private_file_stays_private_when_it_is_written_again(college, tmp_path):
+    out = tmp_path / "graph.jsonl"
+    out.touch(0o600)
+    college.export_to(out)
+    assert out.stat().st_size
+    assert out.stat().st_mode & 0o777 == 0o600
