@@ -1,41 +1,29 @@
 """The options that ask for a model, and the printing of what it costs and finds."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from sitegraph.cli.output import counted, say, tally
-from sitegraph.cli.shared import open_workspace
+from sitegraph.cli.shared import open_workspace, together
 
 if TYPE_CHECKING:
     from sitegraph.records.events import Estimate, ModelReport, Usage
     from sitegraph.workspace import Workspace
 
-type _Command = Callable[..., Any]
 
-
-def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
-    def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-model_options = _together(
+model_options = together(
     click.option("--model", metavar="PROVIDER:NAME", help="Use this model, such as ollama:qwen3 or openai:gpt-5-mini."),
     click.option("--model-url", metavar="URL", help="The model's address, if it is not the provider's usual one."),
     click.option("--no-model", is_flag=True, help="Use no model, whatever the settings say."),
 )
-cap_options = _together(
+cap_options = together(
     click.option(
         "--max-input-tokens", type=click.IntRange(0), help="Send at most this many. The default is 2,000,000."
     ),
     click.option("--max-usd", type=click.FloatRange(0), help="Spend at most this many dollars."),
 )
-reading_options = _together(
+reading_options = together(
     model_options,
     click.option("--estimate", is_flag=True, help="Say what the model would read and cost, and call nothing."),
     cap_options,

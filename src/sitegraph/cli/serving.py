@@ -1,13 +1,13 @@
 """The commands that serve the graph: `serve` and `mcp`."""
 
 import gc
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from sitegraph.cli.output import say
+from sitegraph.cli.shared import together
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -15,27 +15,23 @@ if TYPE_CHECKING:
     from sitegraph.service.service import Service
 
 
-def _limits[F: Callable[..., None]](command: F) -> F:
-    options = [
-        click.option(
-            "--allow-host",
-            "hosts",
-            multiple=True,
-            metavar="HOST[:PORT]",
-            help="Let callers reach this host although it is private, and crawl it with `authorized`.",
-        ),
-        click.option(
-            "--allow-root",
-            "roots",
-            multiple=True,
-            type=click.Path(exists=True, file_okay=False),
-            help="Let callers build from the folders under this one.",
-        ),
-        click.option("--max-builds", type=click.IntRange(1), default=2, show_default=True, help="Builds at once."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+_limits = together(
+    click.option(
+        "--allow-host",
+        "hosts",
+        multiple=True,
+        metavar="HOST[:PORT]",
+        help="Let callers reach this host although it is private, and crawl it with `authorized`.",
+    ),
+    click.option(
+        "--allow-root",
+        "roots",
+        multiple=True,
+        type=click.Path(exists=True, file_okay=False),
+        help="Let callers build from the folders under this one.",
+    ),
+    click.option("--max-builds", type=click.IntRange(1), default=2, show_default=True, help="Builds at once."),
+)
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """The options and arguments that several commands take."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,11 +9,22 @@ if TYPE_CHECKING:
     from sitegraph.site import Site
     from sitegraph.workspace import Workspace
 
+type _Command = Callable[..., Any]
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 site_argument = click.argument("site")
 as_of_option = click.option(
     "--as-of", metavar="RUN_OR_DATE", help="Show the graph as it was after a run, or on a date."
 )
+
+
+def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def _parse_headers(context: click.Context, _: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
@@ -31,28 +42,28 @@ def _parse_user(context: click.Context, _: click.Parameter, user: str | None) ->
         context.meta["authorization"] = basic_authorization(user.encode(errors="surrogateescape"))
 
 
-def credential_options[F: Callable[..., None]](command: F) -> F:
-    """They give the command `headers` and `cookies`."""
-    header = click.option(
+credential_options = together(
+    click.option(
         "--header",
         "headers",
         multiple=True,
         metavar='"NAME: VALUE"',
         callback=_parse_headers,
         help="Send this header to the origin that you name, and to no other. It is never stored.",
-    )
-    cookies = click.option(
+    ),
+    click.option(
         "--cookies", type=click.Path(exists=True, dir_okay=False), help="The same, for the cookies in this file."
-    )
-    user = click.option(
+    ),
+    click.option(
         "--user",
         metavar="NAME[:PASSWORD]",
         callback=_parse_user,
         is_eager=True,
         expose_value=False,
         help="The same, for basic authentication.",
-    )
-    return header(cookies(user(command)))
+    ),
+)
+"""They give the command `headers` and `cookies`."""
 
 
 def open_workspace(**settings: str | None) -> Workspace:
