@@ -117,3 +117,11 @@ def test_the_parts_of_a_hidden_address_go_with_it(workspace, tmp_path):
     assert values(site, "Quay Grill", "postal_code") == ["01970"]
     site.hide("Quay Grill", "address")
     assert [fact.predicate for fact in site.facts()] == ["telephone"]
+
+
+def test_of_values_that_are_alike_the_one_that_is_meant_is_hidden(workspace, tmp_path):
+    page = product("Anvil", 5, weight=["5 lb", "5 kg"], award=["Acme Inc", "Acme Ltd"])
+    site = build(workspace, tmp_path / "s", {"a.html": page})
+    site.hide(site.facts("Anvil", predicate="weight")[1].id)
+    site.hide("Anvil", "award", "acme ltd")
+    assert [each.display for each in site.facts("Anvil")] == ["Acme Inc", "5", "5 lb"]

@@ -1,6 +1,7 @@
 """The owner's decisions. Each is written to the decisions file, and the graph is made again with no crawl."""
 
 from collections.abc import Callable
+from itertools import chain
 
 from sitegraph.errors import NotFoundError, SitegraphError, UsageError
 from sitegraph.records.decisions import Action, Decision
@@ -158,8 +159,14 @@ def _values(records: Records, entity: Entity, predicate: str) -> list[AnyStateme
 def _stated(records: Records, entity: Entity, predicate: str, value: str) -> AnyStatement:
     """The statement with this value; with none given, the main one."""
     statements = _values(records, entity, predicate)
-    for each in statements:
-        if not value or name_key(value) in (name_key(each.display), name_key(str(getattr(each, "value", "")))):
-            return each
+    # A topic's key keeps what looks like a legal suffix, as in "5 kg" and "Acme Ltd".
+    key = name_key(value, "Topic")
+    closest_first = chain(
+        (each for each in statements if value in ("", each.display)),
+        (each for each in statements if key == name_key(each.display, "Topic")),
+        (each for each in statements if key in (name_key(each.display), name_key(str(getattr(each, "value", ""))))),
+    )
+    if found := next(closest_first, None):
+        return found
     stated = f"It has: {'; '.join(each.display for each in statements[:5])}." if statements else "It has none."
     raise NotFoundError(f"{entity.name} has no such `{predicate}`. {stated}")
