@@ -251,3 +251,9 @@ def test_the_client_pushes_and_the_server_rebuilds_and_republishes(shop, connect
     assert prices() == [7]
     with serving():
         eventually(lambda: prices() == [5])
+
+
+def test_a_request_with_no_token_does_not_learn_whether_the_site_is_there(shop, deliver):
+    bodies = [json.dumps({"website_id": name}).encode() for name in ("shop", "nowhere")]
+    there, missing = (deliver(Request("heartbeat", {}, body)) for body in bodies)
+    assert there == missing

@@ -27,6 +27,8 @@ _RECEIPT_SECONDS = 86400
 def ingest(catalog: Catalog, request: Request) -> Success | Refusal:
     try:
         body = _parse(request)
+        # Before the site is looked for, or the refusal would tell a stranger whether it is there.
+        request.header("Authorization", 401)
         if not catalog.has(body.website_id):
             raise invalid_token()
         with closing(catalog.open(body.website_id)) as store:
