@@ -158,3 +158,25 @@ def test_a_sentence_that_gives_a_default_beats_one_that_speaks_of_it(workspace, 
     )
     site = workspace.site(workspace.build(write(tmp_path / "kiln", {"index.html": html("Kiln", body)})).site)
     assert "third" in site.ask("What is the default shelf?").sentences[0].text
+
+
+def test_a_possessive_with_no_word_is_passed_over(workspace, tmp_path):
+    pages = {"a.html": html("Shell", "<p>Quote the $'s in a script.</p>"), "b.html": html("B", "<p>Zebras graze.</p>")}
+    site = build(workspace, tmp_path / "s", pages)
+    assert len(site.search("script zebras")) == 2
+    assert site.search("the $'s 5 script")[0].url == "a.html"
+
+
+def test_a_list_is_whole_however_much_else_its_entity_states(workspace, tmp_path):
+    colours = ["red", "green", "blue", "pink", "teal", "gold"]
+    page = product("Anvil", 5, color=colours, award=[f"Prize n{number}x" for number in range(600)])
+    site = build(workspace, tmp_path / "s", {"a.html": page})
+    assert said(site.ask("What is the color of Anvil?")) == [f"Anvil, color: {'; '.join(colours)}"]
+    assert said(site.ask("What is the award of Anvil?"))[0].endswith("and 550 more")
+
+
+def test_a_quote_may_be_longer_than_a_question(workspace, tmp_path):
+    text = " ".join(f"Rule {number} is kept." for number in range(150))
+    site = build(workspace, tmp_path / "s", {"a.html": html("Rules", f"<p>{text}</p>")})
+    assert site.check_quote(text).found
+    assert not site.check_quote(f"{text} Or not.", "a.html").found

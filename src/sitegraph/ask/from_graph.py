@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Table, select
+from sqlalchemy import Table, select
 
 from sitegraph.ask.analyser import analyser_for
 from sitegraph.ask.citing import Said, is_visible
@@ -20,7 +20,7 @@ from sitegraph.records.names import name_key
 from sitegraph.records.page import CODE_LANGUAGE
 from sitegraph.store.tables import entities, facts, relations
 from sitegraph.views.entities import entity_ids
-from sitegraph.views.records import AnyRow
+from sitegraph.views.records import AnyRow, not_dangling
 
 MOST_LISTED = 50
 _MOST_NAMESAKES = 8
@@ -121,7 +121,9 @@ class GraphAnswer:
             for passage in self._index.passages(name.passages) if len(name.passages) <= _MOST_NAMESAKES else ():
                 if not passage.position and (about := self._index.page_of(passage).about):
                     spans[about].append(name.span)
-        columns = select(*entities.c["id", "name_key", "type", "context", "generic"]).where(self._current(entities))
+        columns = select(*entities.c["id", "name_key", "type", "context", "generic"]).where(
+            self._records.visible(entities)
+        )
         found: defaultdict[Span, dict[str, AnyRow]] = defaultdict(dict)
         for column in (entities.c.name_key, entities.c.id):
             for row in self._session.rows(columns.where(column.in_(list(spans)))):
@@ -129,19 +131,17 @@ class GraphAnswer:
                     found[span][row.id] = row
         return {span: list(found[span].values()) for span in longest(list(found))}
 
-    def _current(self, table: Table) -> ColumnElement[bool]:
-        return self._records.visible(table)
-
     def _matched(self, concepts: Concepts, words: str) -> dict[Concept, float]:
         """The concepts that these words, of a predicate or a type, stand for."""
         terms = self._english.terms(words.replace("_", " ")) + self._query.analyser.terms(words.replace("_", " "))
         return {concept: worth for concept in concepts if (worth := concept.likeness_to(terms))}
 
-    def _slots(self, entity_ids: list[str]) -> Iterator[Slot]:
+    def _slots(self, ids: list[str]) -> Iterator[Slot]:
+        """Of an entity with very many statements, a slot has only some of its rows."""
         for table, column in ((facts, "subject"), (relations, "subject"), (relations, "object")):
-            tests = [table.c[column].in_(entity_ids), table.c.predicate.not_in(_UNTELLING), self._current(table)]
+            tests = [table.c[column].in_(ids), table.c.predicate.not_in(_UNTELLING), not_dangling(table)]
             names = ["id", "subject", "predicate", *(["object"] if table is relations else [])]
-            found = select(*table.c[*names]).where(*tests, *([~relations.c.dangling] if table is relations else []))
+            found = select(*table.c[*names]).where(self._records.visible(table), *tests)
             grouped: defaultdict[tuple[str, str], list[AnyRow]] = defaultdict(list)
             for row in self._session.rows(found.order_by(table.c.id).limit(_MOST_STATEMENTS)):
                 grouped[getattr(row, column), row.predicate].append(row)
@@ -160,7 +160,11 @@ class GraphAnswer:
         # "Default" asks for the default before it asks for the default port.
         worth = sum(matched.values()) + 0.5 * is_implied - 0.01 * len(words) - 0.05 * slot.is_inverse
         if slot.table is relations and left - matched.keys():
-            types = select(entities.c.type).distinct().where(self._current(entities), entities.c.id.in_(slot.others()))
+            types = (
+                select(entities.c.type)
+                .distinct()
+                .where(self._records.visible(entities), entities.c.id.in_(slot.others()))
+            )
             matched |= self._matched(left, " ".join(kind for (kind,) in self._session.rows(types)))
         return frozenset(matched), worth
 
@@ -178,10 +182,12 @@ class GraphAnswer:
                     yield Reading([slot, second], worth + its_worth - 0.1)
 
     def _say(self, slot: Slot) -> list[Said]:
-        wanted = self._records.select(slot.table, slot.table.c.id.in_([row.id for row in slot.rows]))
+        table, end = slot.table, "object" if slot.is_inverse else "subject"
+        tests = table.c[end] == slot.entity, table.c.predicate == slot.predicate, not_dangling(table)
+        wanted = self._records.select(table, *tests).limit(_MOST_STATEMENTS if slot.is_inverse else None)
         found = [
             each
-            for each in self._records.statements(slot.table, wanted)
+            for each in self._records.statements(table, wanted)
             if BLACKED_OUT not in each.display and len(each.display) <= _LONGEST_VALUE
         ]
         if any(each.method == "owner" or each.pinned for each in found):

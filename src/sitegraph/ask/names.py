@@ -30,7 +30,7 @@ class Span(NamedTuple):
 
 def words_of(text: str) -> list[str]:
     words = (word.strip(EDGE_PUNCTUATION).removeprefix("$") for word in _WORD_BREAK.sub(" ", fold(text)).split())
-    return [word.removesuffix("'s") for word in words if word]
+    return [bare for word in words if (bare := word.removesuffix("'s"))]
 
 
 @lru_cache(maxsize=1 << 14)

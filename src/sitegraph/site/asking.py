@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sitegraph.ask.answer import answer
 from sitegraph.ask.index import Index, Memory, recall
+from sitegraph.ask.query import MOST_CHARS
 from sitegraph.ask.retrieval import Approach, Retrieval
 from sitegraph.errors import UsageError
 from sitegraph.records.answers import MODES, Answer, AskListener, Hit, Mode
@@ -71,7 +72,7 @@ class Asking(SiteBase):
             raise UsageError("The quote is empty.")
 
         def likely_pages() -> list[str]:
-            return [hit.url for hit in self.search(quote, _LIKELY_PASSAGES, hops=0, embeddings=False)]
+            return [hit.url for hit in self.search(quote[:MOST_CHARS], _LIKELY_PASSAGES, hops=0, embeddings=False)]
 
         with self._session() as session:
             return check_quote(session, quote, url, likely_pages)

@@ -18,7 +18,7 @@ from sitegraph.records.names import name_key, predicate_key
 from sitegraph.store.session import MAX_PARAMETERS
 from sitegraph.store.tables import TEXT, entities, facts, relations
 from sitegraph.views.entities import entity_ids, find_entities
-from sitegraph.views.records import AnyRow, Records
+from sitegraph.views.records import AnyRow, Records, not_dangling
 
 _CONDITION = re.compile(r"([^<>=!~]+)(<=|>=|!=|==|=|<|>|~)(.+)", re.DOTALL)
 _is_period = re.compile(r"[0-9]{4}(?:-[01][0-9])?").fullmatch
@@ -98,7 +98,7 @@ class Condition:
 
 
 def _listed(records: Records, table: Table) -> list[ColumnElement[bool]]:
-    return [records.visible(table), *([~relations.c.dangling] if table is relations else [])]
+    return [records.visible(table), not_dangling(table)]
 
 
 def count_vocabulary(records: Records) -> Vocabulary:

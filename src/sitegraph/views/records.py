@@ -180,6 +180,11 @@ def _statement(row: AnyRow) -> dict[str, Any]:
     }
 
 
+def not_dangling(table: Table) -> ColumnElement[bool]:
+    """Of any table, selects all but the relations whose object is missing."""
+    return ~table.c.dangling if table is tables.relations else true()
+
+
 def same_slot(table: Table, statement: AnyStatement) -> list[ColumnElement[bool]]:
     """Selects the other values that the subject has, or had, for the predicate."""
     return [
