@@ -4,6 +4,8 @@ import pytest
 
 from sitegraph import ModelError
 from sitegraph.ask.grounding import unbacked
+from sitegraph.ask.sentences import sentence_spans
+from sitegraph.llm.answering import written_sentences
 from sitegraph.records.answers import NOT_STATED, AnswerDelta, Answered
 from tests.llm.scripted import PROVIDERS, Said, user_text
 
@@ -90,3 +92,9 @@ def test_a_configured_model_writes_unless_it_is_turned_off(server, cli, monkeypa
     assert "It was founded in 1963. [unsupported]" in cli("ask", "college", QUESTION).out
     assert "1962" in cli("ask", "college", QUESTION, "--no-model", "--json").records[0]["answer"]
     assert len(server.bodies) == 1
+
+
+def test_a_model_that_is_stuck_on_white_space_does_not_hang_the_answer():
+    text = "It costs 5" + " " * 500_000 + "EUR [1]." + "\n" * 500_000 + "So it is [2]."
+    found = written_sentences(text, sentence_spans, is_whole=True)
+    assert [(each.text, each.cited) for each in found] == [("It costs 5 EUR.", [1]), ("So it is.", [2])]

@@ -1,13 +1,13 @@
 """An answer that a model writes. Each sentence is checked as it arrives, and one that fails is marked, not dropped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from sitegraph.ask.answer import PASSAGES_READ, abstention, announce
 from sitegraph.ask.citing import citation, marked
 from sitegraph.ask.from_text import NO_MATCH
 from sitegraph.ask.grounding import unbacked
 from sitegraph.ask.retrieval import Retrieval
-from sitegraph.ask.sentences import sentences
+from sitegraph.ask.sentences import sentence_spans
 from sitegraph.ask.sources import Source, Sources
 from sitegraph.errors import ModelError
 from sitegraph.extract.prose.naming import lower_case_words
@@ -19,7 +19,6 @@ from sitegraph.llm.prices import count_tokens, find_price
 from sitegraph.llm.wires import Prompt, Reply
 from sitegraph.records.answers import Answer, AnswerDelta, Answered, AskListener, Citation, Sentence
 from sitegraph.records.graph import Evidence
-from sitegraph.records.passages import Line
 from sitegraph.settings import Settings
 from sitegraph.sources.lanes import run_blocking
 
@@ -56,10 +55,6 @@ async def _ask(model: Model, settings: Settings, prompt: Prompt, checker: _Check
         return await client.ask(prompt, lambda text: checker.take(without_reasoning(text).lstrip(), is_whole=False))
 
 
-def _split(text: str) -> Iterator[tuple[int, int]]:
-    return sentences(Line(text, "", 0))
-
-
 class _Checker:
     def __init__(self, sources: Sequence[Source], listener: AskListener | None) -> None:
         self._sources = sources
@@ -74,7 +69,7 @@ class _Checker:
         if not is_whole and len(text) - self._seen < len(text) // 100:
             return
         self._seen = len(text)
-        for written in written_sentences(text, _split, is_whole)[len(self._sentences) :]:
+        for written in written_sentences(text, sentence_spans, is_whole)[len(self._sentences) :]:
             sentence = self._check(written)
             if self._listener:
                 self._listener(AnswerDelta("\n" * bool(self._sentences) + marked(sentence), sentence.unsupported))

@@ -23,6 +23,7 @@ _MARKS = r"(?:\s*\[\d{1,4}(?:, ?\d{1,4})*\])+"
 _CITATION = re.compile(rf"`[^`]*`|((?:(?<!\w)|(?=\s)){_MARKS}|{_MARKS}(?=\s*(?:[.!?。！？]|$)))")
 _BREAK = re.compile(rf"((?<=[.!?。！？]){_MARKS}\.?)|\n(?!\s*\[\d)")
 _BULLET = re.compile(r"^\s*(?:[-*•]|#+|\d{1,2}[.)])\s+")
+_GAP = re.compile(r"\s{2,}")
 _UNFINISHED_MARK = re.compile(r"\s*\[[\d, ]*$")
 
 type Splitter = Callable[[str], Iterator[tuple[int, int]]]
@@ -45,6 +46,8 @@ def prompt_for(question: str, sources: Sequence[tuple[str, str]]) -> Prompt:
 
 def written_sentences(text: str, split: Splitter, is_whole: bool) -> list[Written]:
     """Of a text that is still arriving, only the sentences to which no more can be added."""
+    # A model can get stuck writing white space, over which the patterns for marks would take quadratic time.
+    text = _GAP.sub(lambda gap: "\n" if "\n" in gap[0] else " ", text)
     marked = _BREAK.sub(lambda found: f"{found[1] or ''}\0", (text if is_whole else _UNFINISHED_MARK.sub("", text)))
     found = [each for line in marked.split("\0") for each in _of_line(_BULLET.sub("", line).strip(), split)]
     return found if is_whole else found[:-1]

@@ -10,7 +10,7 @@ from aiohttp.http_exceptions import LineTooLong
 
 from sitegraph.errors import ModelError
 from sitegraph.llm.choice import Model
-from sitegraph.llm.transport import RefusedError, Transport, UnansweredError, read_all
+from sitegraph.llm.transport import StatusError, Transport, UnansweredError, read_all
 from sitegraph.llm.wires import WIRES, Call, Format, Prompt, Reply
 from sitegraph.settings import Settings
 
@@ -71,7 +71,7 @@ class Client:
             call = Call(self._model.name, prompt, its_format, limit, self._limit_field, settings.model_temperature)
             try:
                 reply = await self._send(call, on_text)
-            except RefusedError as error:
+            except StatusError as error:
                 if error.is_about_account or error.status not in (400, 404, 413, 422, 500, 501):
                     raise
                 if error.status == 413 or _TOO_LONG.search(error.body):
@@ -84,7 +84,7 @@ class Client:
             self._has_answered = True
             return reply
 
-    def _adapt(self, call: Call, error: RefusedError) -> bool:
+    def _adapt(self, call: Call, error: StatusError) -> bool:
         """Whether there is another way to ask. Each is tried once."""
         if call.limit_field in error.body and _UNKNOWN_FIELD.search(error.body):
             self._limit_field = _OTHER_LIMIT[self._model.preset.limit_field]
@@ -100,7 +100,7 @@ class Client:
         return True
 
     async def _send(self, call: Call, on_text: Callable[[str], None]) -> Reply:
-        def is_lasting(error: RefusedError) -> bool:
+        def is_lasting(error: StatusError) -> bool:
             return error.status in (500, 501) and any(each.search(error.body) for each in (_ABOUT_FORMAT, _TOO_LONG))
 
         reply = Reply()

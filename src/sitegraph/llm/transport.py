@@ -21,7 +21,7 @@ _WRONG_KEY = re.compile(r"api.key (?:is )?(?:not valid|invalid)|(?:invalid|incor
 _MESSAGE = re.compile(r'"(?:message|error|detail)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 
 
-class RefusedError(ModelError):
+class StatusError(ModelError):
     """The server answered with an error, and so charged nothing."""
 
     def __init__(self, message: str, status: int, body: str) -> None:
@@ -70,7 +70,7 @@ class Transport:
 
     @asynccontextmanager
     async def post(
-        self, path: str, request: object, is_lasting: Callable[[RefusedError], bool] = lambda _: False
+        self, path: str, request: object, is_lasting: Callable[[StatusError], bool] = lambda _: False
     ) -> AsyncIterator[aiohttp.StreamReader]:
         """The body of a 200. `is_lasting` picks out the server errors that waiting will not cure."""
         url = f"{self.url}/{path}"
@@ -103,7 +103,7 @@ class Transport:
             self.on_wait(f"{failure} Waiting {wait:.0f} s.")
             await self._throttle.pace.pause(wait)
 
-    def _refusal(self, url: str, status: int, content: bytes) -> RefusedError:
+    def _refusal(self, url: str, status: int, content: bytes) -> StatusError:
         body = self.scrubbed(content.decode(errors="replace"))
         said = " ".join((found[1] if (found := _MESSAGE.search(body)) else body).split())[:240].rstrip(".")
         advice = ""
@@ -111,7 +111,7 @@ class Transport:
             advice = f" {'It refused the key' if self.key else 'No key was sent'}. {self.key_advice}"
         elif status in (404, 405) or 300 <= status < 400:
             advice = " Check the model's name and the address."
-        return RefusedError(f"{url} answered {status}: {said or 'with no reason'}.{advice}", status, body)
+        return StatusError(f"{url} answered {status}: {said or 'with no reason'}.{advice}", status, body)
 
 
 async def read_all(body: aiohttp.StreamReader) -> bytes:

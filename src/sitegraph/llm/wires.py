@@ -35,7 +35,7 @@ class Reply:
 
     text: str = ""
     stop: str = ""
-    """`end`, `length` or `refusal`. Empty until the server says."""
+    """`end`, `length`, `refusal`, or `too_long` of the prompt. Empty until the server says."""
     input_tokens: int | None = None
     """With the cached ones. None if the server does not say."""
     cached_tokens: int = 0
