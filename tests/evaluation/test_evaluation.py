@@ -102,3 +102,17 @@ def test_the_commands_generate_run_and_fail_below_a_need(workspace, college, cli
     assert "Expected:" in failed.out
     build(workspace, tmp_path / "bare", {"index.html": html("Bare", "<p>Only prose.</p>")})
     assert "no structured values" in cli("eval", "generate", "bare").err
+
+
+def test_a_pinned_fact_whose_page_is_gone_is_unsupported(workspace, tmp_path):
+    pages = {"a.html": product("Anvil", 5, body="<p>teal</p>", color="teal"), "b.html": html("Home")}
+    site = build(workspace, tmp_path / "shop", pages)
+    site.pin("Anvil", "color")
+    (tmp_path / "shop/a.html").unlink()
+    workspace.build("shop")
+    (result,) = site.evaluate([Question("What is the color of Anvil?", "span", ["teal"])], ["kg"])
+    assert (result.correctness, result.unsupported) == (1, 1)
+
+
+def test_a_number_may_be_too_large_for_a_float():
+    assert correctness(Question("How many?", "number", [10**400]), answer("There are 7.")) == 0

@@ -74,7 +74,7 @@ def correctness(question: Question, answer: Answer) -> float:
 
 def _as_number(written: str | int | float) -> float | None:
     value = parse_value(written).value if isinstance(written, str) else written
-    return None if isinstance(value, str) else float(value)
+    return None if isinstance(value, str) else value
 
 
 def _tokens(text: str) -> list[str]:

@@ -4,11 +4,11 @@ import time
 from collections.abc import Sequence
 from functools import lru_cache
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sitegraph.errors import UsageError
+from sitegraph.errors import NotFoundError, UsageError
 from sitegraph.records.answers import MODES, Citation, Mode
+from sitegraph.settings import user_path
 from sitegraph.site.asking import Asking
 from sitegraph.store.vectors import embedder_of
 from sitegraph.views.pages import find_page, load_page
@@ -36,14 +36,19 @@ class Evaluating(Asking):
         from sitegraph.evaluation.questions import read_questions
         from sitegraph.evaluation.scoring import report
 
-        asked = read_questions(Path(questions)) if isinstance(questions, str | PathLike) else questions
+        asked = read_questions(user_path(questions)) if isinstance(questions, str | PathLike) else questions
         if not asked:
             raise UsageError("There are no questions to ask.")
         with self._session() as session:
 
             @lru_cache(maxsize=64)
             def blocks_of(source: str) -> list[tuple[str, str]]:
-                return [(block.locator, block.text) for block in load_page(session, find_page(session, source)).blocks]
+                try:
+                    row = find_page(session, source)
+                except NotFoundError:
+                    # A pinned fact outlives its page.
+                    return []
+                return [(block.locator, block.text) for block in load_page(session, row).blocks]
 
             def is_stored(citation: Citation) -> bool:
                 # An owner's edit cites the decisions file, which is no page.
