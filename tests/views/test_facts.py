@@ -68,3 +68,14 @@ def test_the_command_says_why_nothing_fits(college):
     assert (result.stdout, "Nearest: Course" in result.stderr) == ("", True)
     lines = run("facts", "college", "--where", "tuition>0", "--limit", "2", "--json").stdout.splitlines()
     assert [json.loads(line)["value"] for line in lines] == [3200, 950]
+
+
+def test_arguments_that_make_no_sense_are_refused(college):
+    for call in (
+        lambda: college.facts(limit=-1),
+        lambda: college.audit(stale_days=-1),
+        lambda: college.audit(only="conflict"),
+        lambda: college.render(".", external_data=True),
+    ):
+        with pytest.raises(UsageError):
+            call()

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from itertools import chain
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,7 +34,7 @@ class Exporting(SiteBase):
         typed_edges: bool = False,
     ) -> None:
         """Write an export to a file, whole or not at all. `markdown` fills a folder, unless the name ends in `.zip`."""
-        name = fspath(path)
+        name = os.path.expanduser(path)  # noqa: PTH111 - A `Path` would make stdout of `./-`.
         if format == "markdown" and not (name == "-" or name.lower().endswith(".zip") or typed_edges):
             from sitegraph.export.markdown import write_folder
 

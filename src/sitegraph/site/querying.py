@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from sitegraph.errors import UsageError
 from sitegraph.records.graph import AnyStatement, Entity, Relation
 from sitegraph.site.base import SiteBase
 from sitegraph.store.runs import RunName
-from sitegraph.views.audit import Audit, Concern, audit_counts, find_concerns
+from sitegraph.views.audit import CONCERNS, Audit, Concern, audit_counts, find_concerns
 from sitegraph.views.entities import find_entities
 from sitegraph.views.explain import Explanation, explain
 from sitegraph.views.facts import Vocabulary, count_vocabulary, find_statements
@@ -30,6 +31,7 @@ class Querying(SiteBase):
         limit: int | None = None,
     ) -> list[AnyStatement]:
         """Facts and relations. `where` holds conditions, such as `price<50`, that an entity must all pass."""
+        _refuse_negative(limit=limit)
         with self._records(as_of) as records:
             return find_statements(
                 records, entity, type, predicate, [where] if isinstance(where, str) else where, limit
@@ -57,6 +59,15 @@ class Querying(SiteBase):
 
     def audit(self, *, only: Concern | None = None, stale_days: int | None = None, limit: int | None = 20) -> Audit:
         """Count the records that deserve a second look, and list up to `limit` of each kind."""
+        if only is not None and only not in CONCERNS:
+            raise UsageError(f"There is no concern {only!r}. There are: {', '.join(CONCERNS)}.")
+        _refuse_negative(stale_days=stale_days, limit=limit)
         days = self._settings.stale_days if stale_days is None else stale_days
         with self._session() as session:
             return Audit(audit_counts(session, days), find_concerns(session, days, only, limit))
+
+
+def _refuse_negative(**numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and number < 0:
+            raise UsageError(f"`{name}` is at least 0, and not {number}.")

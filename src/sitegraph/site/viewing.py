@@ -63,7 +63,9 @@ class Viewing(SiteBase):
 
         if scene not in LAYOUTS:
             raise UsageError(f"There is no scene {scene!r}. There are: {', '.join(LAYOUTS)}.")
-        page, data = user_path(out), data_script(self.scene(max_nodes=max_nodes), scene, replay)
+        if (page := user_path(out)).is_dir():
+            raise UsageError(f"{page} is a folder. Name the file to write.")
+        data = data_script(self.scene(max_nodes=max_nodes), scene, replay)
         beside = page.with_suffix(".data.js") if external_data else None
         files = {
             **({beside: data} if beside else {}),

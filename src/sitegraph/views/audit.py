@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Table, and_, exists, false, select
@@ -15,6 +15,7 @@ from sitegraph.views.records import Records, same_slot
 from sitegraph.views.stats import count
 
 type Concern = Literal["no_evidence", "conflicts", "orphaned_pins", "dangling", "stale", "single_source"]
+CONCERNS: tuple[Concern, ...] = get_args(Concern.__value__)
 
 
 class Finding(Struct):

@@ -9,7 +9,6 @@ from sqlalchemy import select
 from sitegraph.errors import NotFoundError, UsageError
 from sitegraph.readers import read_page
 from sitegraph.records.crawl import ALIASES
-from sitegraph.records.graph import Source
 from sitegraph.records.ids import source_id
 from sitegraph.records.page import MARK, Page
 from sitegraph.records.urls import absolute, identity, resolve
@@ -130,12 +129,11 @@ def load_page(session: Session, row: AnyRow) -> Page:
 def view_page(session: Session, name: str) -> PageView:
     row = find_page(session, name)
     page, records = load_page(session, row), Records(session)
-    source: Source = records.source(row)
     blocks = page.blocks
     return PageView(
         id=row.id,
         url=row.url,
-        title=source.title,
+        title=records.source(row).title,
         language=row.language,
         about=row.about,
         checksum=row.checksum,

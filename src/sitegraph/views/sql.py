@@ -16,7 +16,7 @@ from sqlalchemy import select
 
 from sitegraph.errors import UsageError
 from sitegraph.store import tables
-from sitegraph.views.listing import each_entity, each_fact, each_record, each_relation
+from sitegraph.views.listing import each_entity, each_fact, each_link, each_relation
 from sitegraph.views.records import Records
 
 MAX_ROWS = 100_000
@@ -109,7 +109,7 @@ def _rows(records: Records, view: str) -> Iterator[tuple[Any, ...]]:
         ):
             yield row.id, row.url, redact(row.url, "", row.title), *row[3:]
     else:
-        yield from (tuple(getattr(link, name) for name in names) for link in each_record(records, "link"))
+        yield from (tuple(getattr(link, name) for name in names) for link in each_link(records))
 
 
 def _cell(value: object) -> object:
