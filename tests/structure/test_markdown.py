@@ -8,6 +8,7 @@ from sitegraph.structure.markdown import to_markdown
     ("body", "markdown"),
     [
         ("<h2>1. Set <code>up</code></h2><p>One<br>two", "## 1. Set `up`\n\nOne\\\ntwo"),
+        ("<h2>Item #</h2><h2>C#</h2>", "## Item \\#\n\n## C#"),
         ("<p><b>Bold <i>both</i></b> <del>old</del>", "**Bold *both*** ~~old~~"),
         ("<p>See <a href='b (1).html'>this</a>.", "See [this](https://a.test/b%20%281%29.html)."),
         ("<p><a href='javascript:go()'>Go</a> now", "Go now"),
@@ -29,3 +30,17 @@ from sitegraph.structure.markdown import to_markdown
 )
 def test_markdown(body, markdown):
     assert to_markdown(read_page("https://a.test/", f"<main>{body}</main>".encode(), "text/html")) == markdown
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        f"<tr><th>A<tr><td colspan=100 rowspan=100>{'word ' * 200}{'<tr>' * 100}",
+        f"<tr>{'<th>A' * 500}{'<tr><td>word' * 500}",
+    ],
+    ids=["merged", "ragged"],
+)
+def test_a_small_table_does_not_make_huge_markdown(rows):
+    markdown = to_markdown(read_page("https://a.test/", f"<main><table>{rows}</table>".encode(), "text/html"))
+    assert "word" in markdown
+    assert len(markdown) < 10 * len(rows)

@@ -46,3 +46,9 @@ def test_counts_header_rows(rows, header_rows):
 )
 def test_leaves_out_what_is_no_data_table(html):
     assert tables_in(html)[1] == []
+
+
+def test_the_tables_of_a_page_share_one_limit_on_merged_cells():
+    wide = "<table><tr><td rowspan=600 colspan=1000>a" + "<tr>" * 600 + "</table>"
+    _, tables = tables_in(wide * 3 + "<table><tr><th colspan=2>Size<tr><td>1<td>9</table>")
+    assert [len(table.rows) for table in tables] == [601, 2]

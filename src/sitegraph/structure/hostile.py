@@ -46,7 +46,7 @@ def _pattern() -> re.Pattern[str]:
 def instruction_start(text: str) -> int | None:
     """Where the first sentence that gives orders to a model begins, or None if there is none."""
     plain, places = (text.lower(), None) if text.isascii() else _undisguised(text)
-    spaced = f" {plain}".replace("\n", " ")
+    spaced = " ".join(["", *plain.split(), ""])
     if not any(cue in spaced for cue in _CUES) or not (found := _pattern().search(plain)):
         return None
     at = places[found.start()] if places else found.start()

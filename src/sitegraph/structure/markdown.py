@@ -11,6 +11,9 @@ _INLINE_SPECIALS = re.compile(r"[\\`*\[\]~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?
 _LINE_OPENER = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>=+-]))", re.MULTILINE)
 _CODE_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?!default\b|none\b)([\w+#]+)")
 _WRAPPERS = {"strong": "**", "emphasis": "*", "struck": "~~"}
+_CLOSING_HASHES = re.compile(r"(?<= )#+$")
+_MOST_REPEATED = 20_000
+"""In characters. A merged cell whose repeats would take more is written once."""
 
 
 def to_markdown(page: Page) -> str:
@@ -67,6 +70,7 @@ class _Renderer:
                 yield _indent("\n\n".join(parts), ": ", "  ")
             elif box.tag[0] == "h" and box.tag[1:].isdigit():
                 heading = " ".join(parts).replace("\\\n", " ").replace("\n", " ")
+                heading = _CLOSING_HASHES.sub(r"\\\g<0>", heading)
                 yield f"{'#' * int(box.tag[1])} {re.sub(r'^(\d+)\\', r'\1', heading)}"
             else:
                 yield from parts
@@ -92,14 +96,26 @@ class _Renderer:
             if self._page.boxes[child].tag == "caption":
                 yield from self.parts(child)
         width = max(map(len, table.grid))
-        header = [" / ".join(map(self._cell, table.column_headers(column))) for column in range(width)]
-        rows = [cells for row in table.grid[table.header_rows :] if any(cells := [self._cell(cell) for cell in row])]
-        if rows or any(header):
-            lines = (row + [""] * (width - len(row)) for row in (header, ["---"] * width, *rows))
-            yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        repeats: dict[int, str] = {}
 
-    def _cell(self, cell: Box | None) -> str:
-        blocks = [] if cell is None else self._page.blocks[cell.first : cell.end]
+        def text_at(cell: Box | None) -> str:
+            if cell is None:
+                return ""
+            if id(cell) in repeats:
+                return repeats[id(cell)]
+            text = self._cell(cell)
+            places = min(cell.rows, len(table.grid)) * cell.columns
+            repeats[id(cell)] = text if places * len(text) <= _MOST_REPEATED else ""
+            return text
+
+        header = [" / ".join(filter(None, map(text_at, table.column_headers(column)))) for column in range(width)]
+        rows = [cells for row in table.grid[table.header_rows :] if any(cells := list(map(text_at, row)))]
+        if rows or any(header):
+            # Markdown fills a short row up with empty cells.
+            yield "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * width, *rows))
+
+    def _cell(self, cell: Box) -> str:
+        blocks = self._page.blocks[cell.first : cell.end]
         texts = (_code_span(b.text) if b.kind == "code" else self._inline(b) for b in blocks if not b.chrome)
         return " ".join(" ".join(texts).replace("\\\n", " ").split()).replace("|", "\\|")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from sitegraph.records.page import Box, Page
 from sitegraph.structure.marks import opens_with_bold
 
-MAX_GRID_CELLS = 1_000_000
-"""Spans can make a few bytes claim a huge grid. A table past this many places is read as plain text."""
+_MOST_MERGED_PLACES = 1_000_000
+"""Spans can make a few bytes claim a huge grid. A table that takes its page past this is read as plain text."""
 
 
 @dataclass(slots=True)
@@ -43,13 +43,15 @@ def data_tables(page: Page) -> list[Table]:
             cells[box.parent].append(box)
     wrappers = {_enclosing_table(boxes, table) for table in rows}
     tables = []
+    room = _MOST_MERGED_PLACES
     for table, its_rows in rows.items():
-        grid = _grid([cells[row] for row in its_rows])
+        grid, size = _grid([cells[row] for row in its_rows], room)
         if grid is None or boxes[table].role in ("presentation", "none"):
             continue
         header_rows = _count_header_rows(boxes, its_rows, cells) or int(_opens_with_bold_row(page, grid))
         if header_rows or (table not in wrappers and _is_plain_grid(page, boxes[table], grid)):
             tables.append(Table(table, its_rows, grid, header_rows))
+            room -= size
     return tables
 
 
@@ -59,7 +61,8 @@ def _enclosing_table(boxes: list[Box], index: int) -> int:
     return index
 
 
-def _grid(rows: list[list[Box]]) -> list[list[Box | None]] | None:
+def _grid(rows: list[list[Box]], room: int) -> tuple[list[list[Box | None]] | None, int]:
+    """The grid, and how many places its merged cells cover. There is no grid if that is more than `room`."""
     grid: list[list[Box | None]] = [[] for _ in rows]
     size = 0
     for number, cells in enumerate(rows):
@@ -72,12 +75,12 @@ def _grid(rows: list[list[Box]]) -> list[list[Box | None]] | None:
             else:
                 for covered in grid[number : number + cell.rows]:
                     size += cell.columns + max(column - len(covered), 0)
-                    if size > MAX_GRID_CELLS:
-                        return None
+                    if size > room:
+                        return None, size
                     covered += [None] * (column + cell.columns - len(covered))
                     covered[column : column + cell.columns] = [cell] * cell.columns
             column += cell.columns
-    return grid
+    return grid, size
 
 
 def _count_header_rows(boxes: list[Box], rows: list[int], cells: dict[int, list[Box]]) -> int:
