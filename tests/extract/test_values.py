@@ -113,3 +113,13 @@ def test_any_value_can_be_stored(text):
 
 def test_scientific_notation_needs_a_signed_exponent():
     assert [parse_value(text).value for text in ("9.8e-06", "1E5")] == [9.8e-06, "1E5"]
+
+
+@pytest.mark.parametrize("text", ["更新日 2024年3月4日", "작성일 2024년 3월 4일"])
+def test_a_label_before_a_year_is_not_taken_for_its_month(text):
+    assert [date.value for _, _, date in find_dates(text, hints())] == ["2024-03-04"]
+
+
+@pytest.mark.parametrize("text", ["20,00 EUR*", "Only 20 zł!", "[USD 20]", "20 CHF; or less"])
+def test_a_currency_that_is_a_word_may_touch_punctuation(text):
+    assert [price.value for _, _, price in find_prices(text, hints())] == [20]

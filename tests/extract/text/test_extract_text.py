@@ -279,6 +279,11 @@ def test_a_question_is_an_faq_only_where_the_page_says_so():
     assert facts(read(f"<h1>Essay</h1>{body}", "Essay")) == []
 
 
+def test_a_chinese_question_needs_no_space():
+    draft = read("<h1>帮助</h1><details><summary>如何退货？</summary><p>请联系客服。</p></details>", "帮助")
+    assert facts(draft) == [("如何退货？", "accepted_answer", "请联系客服。")]
+
+
 FOOTER = (
     "<footer><p>12 Elm Street, Salem, MA 01970<p>(978) 555-0100<p>© 2025 Elm College. All rights reserved.</footer>"
 )
@@ -394,3 +399,12 @@ def test_the_people_who_post_on_a_forum_are_not_its_items():
 
     draft = read(f"<h1>Guide</h1><p>Pages: Home<ul>{thread('ann', 'Cloudy beer')}{thread('bob', 'Stuck mash')}</ul>")
     assert facts(draft) == [("Cloudy beer", "replies", "3"), ("Stuck mash", "replies", "3")]
+
+
+def test_a_table_with_a_caption_and_no_cells_states_nothing():
+    assert facts(read("<table><caption>Fees</caption><thead><tr></thead><tbody><tr></table>")) == []
+
+
+def test_a_column_whose_header_is_only_a_footnote_names_nothing():
+    rows = "<tr><th>Feature<th>» [1]<th>Pot<tr><td>Weight<td>1 kg<td>2 kg"
+    assert facts(read(f"<h1>Guide</h1><table>{rows}</table>")) == [("Pot", "weight", "2 kg")]

@@ -85,7 +85,9 @@ class Pricing:
         return self._shown is not None and self._shown.price.value == price.value
 
     def _says_free(self) -> bool:
-        return self._shown is None and any(means_free(block.text) for block in self._page.main_blocks()[:_GLANCE])
+        # Asked for each product of a listing, so it must not go through the whole page.
+        content = (block for block in self._page.blocks if not block.chrome and block.kind != "data")
+        return self._shown is None and any(means_free(block.text) for block in islice(content, _GLANCE))
 
     def _is_struck_out(self, price: Value) -> bool:
         return self._shown is not None and price.value in self._shown.former

@@ -25,7 +25,10 @@ def read_faqs(reading: Reading, subject: Mention | None) -> None:
     for index in asked:
         block, after = blocks[index], blocks[index + 1]
         box = reading.boxes[block.box]
-        if len(block.text) > _LONGEST_QUESTION or block.kind in ("code", "data") or " " not in block.text.strip("？"):
+        if len(block.text) > _LONGEST_QUESTION or block.kind in ("code", "data"):
+            continue
+        # One word is no question, except in the scripts that have the wide mark and no spaces.
+        if " " not in block.text and block.text[-1] == "?":
             continue
         is_marked = box.tag in _QUESTION_TAGS - {"button"} or _QUESTION_CLASS.search(box.classes)
         is_set_off = block.kind == "heading" or box.tag in _QUESTION_TAGS or opens_with_bold(block)

@@ -21,7 +21,7 @@ _TITLE_CLASS = re.compile(r"title|name|heading", re.IGNORECASE)
 _PROFILE_LINK = re.compile(r"\0a[^\0]*[/?](?:members?|users?|u)/")
 _BYLINE = re.compile(r"[Bb]y ")
 _NO_TITLE = re.compile(
-    r"^[\W\d]*\w?$|[:?!]$|^by |\d ?% off|out of \d|^\W*[\d,]+ (?:review|rating|comment|colou?r)"
+    r"^[\W\d]*\w?$|[:?!]$|^by |\d ?% off|out of \d|^\W*\d[\d,]* (?:review|rating|comment|colou?r)"
     r"|^(?:(?:brand )?new|sale|sold out|(?:our )?top picks?|most \w+)$|^best (?:overall|value|budget)(?: |$)"
     r"|add to |quick ?view| (?-i:[a-z]{3,})\.$",
     re.IGNORECASE,

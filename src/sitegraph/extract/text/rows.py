@@ -35,7 +35,7 @@ def read_tables(reading: Reading, subject: Mention | None) -> None:
     """Read the tables that have column headers. The others are lists of labels and values."""
     for table in reading.draft.tables:
         box = reading.boxes[table.box]
-        if not table.header_rows or box.first == box.end or reading.blocks[box.first].chrome:
+        if not table.header_rows or box.first == box.end or not any(table.grid) or reading.blocks[box.first].chrome:
             continue
         grid = _Grid(reading, table, subject)
         if grid.is_stacked():
@@ -132,7 +132,12 @@ class _Grid:
         type = type or (type_named_by(self._subject.name) if self._subject else None)
         uses = Counter(headers[-1].text for headers in self._headers if headers)
         for column, headers in enumerate(self._headers):
-            if not column or not headers or uses[headers[-1].text] > 1 or len(headers[-1].text) > _LONGEST_NAME:
+            if (
+                not column
+                or not headers
+                or uses[headers[-1].text] > 1
+                or not 0 < len(headers[-1].text) <= _LONGEST_NAME
+            ):
                 continue
             name = headers[-1]
             thing = Mention(type or THING, name.text, context="" if type == "Product" else self._scope)

@@ -38,7 +38,7 @@ def _pattern() -> re.Pattern[str]:
         rf"|(?P<y2>{year}) ?[年년] ?(?P<m2>{day}) ?[月월] ?(?P<d2>{day}) ?[日일]"
         rf"|(?P<first>{day})(?P<sign>[-/.])(?P<second>{day})(?P=sign)(?P<y3>{year})"
         rf"|(?P<d4>{day}){ordinal}[ -](?:of |de )?(?P<m4>{word})\.?,?[ -](?:de )?(?P<y4>{year})"
-        rf"|(?P<m5>{word})\.? (?:(?P<d5>{day}){ordinal},? )?(?P<y5>{year})"
+        rf"|(?P<m5>{word})\.? (?:(?P<d5>{day}){ordinal},? )?(?P<y5>{year})(?! ?[年년])"
         r")(?![0-9A-Za-z]|[./-][0-9])"
     )
 

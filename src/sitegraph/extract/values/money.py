@@ -1,6 +1,7 @@
 """Amounts of money. An amount needs a currency's sign or code beside it."""
 
 import re
+import string
 from collections.abc import Iterator
 from functools import cache
 
@@ -63,7 +64,8 @@ _SHARED_SIGNS = frozenset({"$", "¥", "￥", "Rs", "Rs.", "kr", "kr.", "Kr", "Kr
 _THREE_DECIMALS = frozenset({"BHD", "JOD", "KWD", "OMR", "TND"})
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
 _LETTER = "A-Za-zÀ-ɏА-я"
-_SPACE_OUT_NUMBERS = bytes.maketrans(b"0123456789.,:-/()", b" " * 17)
+_NOT_LETTERS = (string.digits + string.punctuation).encode()
+_KEEP_WORDS = bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS))
 _WORD_SIGNS = frozenset(sign.rstrip(".").encode() for sign in _CURRENCIES)
 _SYMBOLS = "£¥￥€₹₽₴₩₺₪₫฿₱₦₸円元원\xa0"
 
@@ -113,7 +115,7 @@ def _has_sign(text: str) -> bool:
     """Looking for a currency is many times quicker than looking for a price, and most texts have none."""
     if "$" in text or (not text.isascii() and any(symbol in text for symbol in _SYMBOLS)):
         return True
-    return not _WORD_SIGNS.isdisjoint(text.encode().translate(_SPACE_OUT_NUMBERS).split())
+    return not _WORD_SIGNS.isdisjoint(text.encode().translate(_KEEP_WORDS).split())
 
 
 def parse_price(text: str, hints: Hints) -> Value | None:
