@@ -3,6 +3,8 @@ from collections import Counter
 import pytest
 
 from sitegraph import UsageError
+from sitegraph.links.derived.by_place import supersedes
+from sitegraph.links.derived.corpus import Corpus
 from tests.sites import exported, html, write
 
 TIDES = (
@@ -126,3 +128,10 @@ def test_a_type_that_lacks_its_model_is_skipped_with_a_note(workspace, college_f
     assert "--model" in " ".join(workspace.build(college_folder, relations="llm").notes)
     with pytest.raises(UsageError, match="similar_to"):
         workspace.build(college_folder, relations="similar")
+
+
+def test_a_version_supersedes_only_the_same_page_of_an_earlier_one():
+    urls = [f"https://a.test/v{version}/list?page={page}" for version in (1, 2) for page in (1, 2)]
+    urls += ["https://a.test/v3/start", "https://b.test/v3/start"]
+    corpus = Corpus(urls, urls, [""] * len(urls), [], [], {}, {})
+    assert [(new, old) for _, new, old, _ in supersedes(corpus, list(range(len(urls))))] == [(2, 0), (3, 1)]

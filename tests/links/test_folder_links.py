@@ -86,6 +86,10 @@ def test_c(edges):
     assert edges({"src/main.c": main} | empty(*targets) | others) == from_("src/main.c", *targets)
 
 
+def test_a_header_is_not_near_because_its_folder_starts_with_the_same_letters(edges):
+    assert edges({"lib/net/a.c": '#include "config.h"'} | empty("libpng/config.h")) == set()
+
+
 def test_java_and_kotlin(edges):
     files = {
         "app/Main.java": "package app;\nimport static shop.Db.OPEN;\nimport java.util.List;\n"

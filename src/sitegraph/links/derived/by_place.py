@@ -24,15 +24,17 @@ def supersedes(corpus: Corpus, pages: list[int]) -> Iterator[Candidate]:
     """Addresses that differ in a version alone. Numbered sections have such too, so the titles must agree as well."""
     series: defaultdict[tuple[str, ...], list[tuple[list[int], int, str]]] = defaultdict(list)
     for page in pages:
-        path = split_url(corpus.urls[page])[1]
+        origin, path, _ = split_url(corpus.urls[page])
+        address = corpus.urls[page].removeprefix(origin)
         for found in _VERSION.finditer(path):
             title = "" if found[1] or found.end() < path.rfind("/") + 1 else _unnumbered(corpus.titles[page])
             written = found[1] or found[2]
             numbers = [int(number[:18]) for number in re.findall(r"\d+", written)]
-            series[path[: found.start()], path[found.end() :], title].append((numbers, page, written))
+            series[path[: found.start()], address[found.end() :], title].append((numbers, page, written))
     for versions in series.values():
-        for (_, old, before), (_, new, after) in pairwise(sorted(versions)):
-            yield 1.0, new, old, lambda *_, text=f"Version {after} follows {before}.": text
+        for (lower, old, before), (higher, new, after) in pairwise(sorted(versions)):
+            if lower < higher:
+                yield 1.0, new, old, lambda *_, text=f"Version {after} follows {before}.": text
 
 
 def _unnumbered(title: str) -> str:

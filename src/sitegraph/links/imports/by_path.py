@@ -40,7 +40,7 @@ class CIncludes:
         above = (join(folder, inner + header) for folder in ancestors(source) for inner in ("", "include/", "src/"))
         if found := self._tree.first(above):
             return found
-        near = folder_of(folder_of(source))
+        near = f"{folder_of(folder_of(source))}/".lstrip("/")
         namesakes = self._tree.by_name.get(header.rpartition("/")[2], ())
         fitting = [
             path for path in namesakes if path.endswith(f"/{header}") and ("/" in header or path.startswith(near))
