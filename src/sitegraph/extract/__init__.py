@@ -15,13 +15,7 @@ from sitegraph.structure.profile import Repeats, label_repeated_chrome
 
 type Extractor = Callable[[Draft], Iterable[Claim]]
 
-EXTRACTORS: dict[str, Extractor] = {
-    "cms_field": extract_cms_fields,
-    "schema_org": extract_schema_org,
-    "seo_meta": extract_seo_meta,
-    "offer": extract_offer,
-    "text": extract_text,
-}
+_EXTRACTORS: list[Extractor] = [extract_cms_fields, extract_schema_org, extract_seo_meta, extract_offer, extract_text]
 """Strongest first, so that each sees the subject and the claims that stronger ones found."""
 
 
@@ -31,7 +25,7 @@ def extract(page: Page, repeats: Repeats, is_labelled: bool = False) -> Draft:
         label_repeated_chrome(page, repeats)
     draft = Draft(page, repeats)
     draft.rejections += (Rejection(reason, locator) for reason, locator in page.faults)
-    for extractor in [extract_symbols] if page.is_code else EXTRACTORS.values():
+    for extractor in [extract_symbols] if page.is_code else _EXTRACTORS:
         for claim in extractor(draft):
             draft.submit(claim)
     return draft

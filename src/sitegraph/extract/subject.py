@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from sitegraph.extract.draft import Draft
 from sitegraph.records.claims import SYMBOL, Claim, Mention, Quote
-from sitegraph.records.page import TITLE_SEPARATOR as TITLE_SEPARATOR
 from sitegraph.records.page import Block, Page, title_parts
 from sitegraph.records.urls import split_url
 
@@ -35,7 +34,7 @@ def name_subject(draft: Draft, type: str | None = None) -> Claim | None:
     if index is None:
         return None
     block = page.blocks[index]
-    start = numbering.end() if (numbering := NUMBERING.match(block.text)) else 0
+    start = after_numbering(block.text)
     if type is None and (symbol := _symbol_span(page, block, start)):
         type, quote = SYMBOL, Quote.of(page, index, *symbol)
     else:
@@ -91,6 +90,11 @@ def site_name_parts(draft: Draft) -> list[str]:
     host = "".join(words(split_url(page.url)[0].partition("://")[2]))
     in_host = [part for part in parts if len(letters := "".join(words(part))) > 3 and letters in host]
     return in_host or [parts[0] if page.title.partition(" ")[0].endswith(":") else parts[-1]]
+
+
+def after_numbering(heading: str) -> int:
+    """Where a heading's own words start, past any "2.1." or "Chapter 3."."""
+    return numbering.end() if (numbering := NUMBERING.match(heading)) else 0
 
 
 def words(text: str) -> list[str]:

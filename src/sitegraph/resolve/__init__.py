@@ -54,13 +54,13 @@ def resolve_in_parts(
     entities = Entities(site, pages(), count, schema.types, ())
     shown = {entity.id: entity for entity in entities.all if schema.allows(entity)}
     language_of, last_pages = main_languages(entities.languages.values()), entities.last_pages()
-    graph, gatherer, room = Graph([], [], [], {}, [], [], [], []), Gatherer(), SLOTS_PER_PART
+    graph, gatherer, room = Graph(), Gatherer(), SLOTS_PER_PART
     for page in pages():
         _gather(page, language_of(page.language), entities, schema, gatherer, graph)
         if len(gatherer.slots) > room:
             # No later page can add to what is said of these.
             complete = [slot for slot in gatherer.slots if last_pages[slot[0]] <= page.url]
-            part = Graph([], [], [], {}, [], [], [], [])
+            part = Graph()
             _add_statements(site, {slot: gatherer.slots.pop(slot) for slot in complete}, shown, schema, (), part)
             yield part
             room = 2 * len(gatherer.slots) + SLOTS_PER_PART
@@ -76,7 +76,7 @@ def _resolve(
     if owner.of_kind("split"):
         pages = list(map(owner.split, pages))
     entities = Entities(site, pages, page_count, schema.types, (merge for _, merge in owner.of_kind("merge")))
-    graph = Graph([], [], [], {}, [], owner.hidden, owner.redactions, [])
+    graph = Graph(hidden=owner.hidden, redactions=owner.redactions)
     language_of = main_languages(page.language for page in pages)
     gatherer = Gatherer()
     for page in pages:

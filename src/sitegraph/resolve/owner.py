@@ -48,8 +48,8 @@ class Owner:
             for number, split in splits:
                 if mention.name == split.name and has_type(mention, split.type) and has_context(mention, split.context):
                     self._used.add(number)
-                    mark = SPLIT, f"{split.type} {split.name} {split.page}"
-                    return replace(mention, identifiers=(*mention.identifiers, mark))
+                    identifier = SPLIT, f"{split.type} {split.name} {split.page}"
+                    return replace(mention, identifiers=(*mention.identifiers, identifier))
             return mention
 
         if not splits:

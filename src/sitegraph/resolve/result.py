@@ -35,13 +35,13 @@ class Redaction(NamedTuple):
 
 
 class Graph(Struct):
-    entities: list[Entity]
-    facts: list[Fact]
-    relations: list[Relation]
-    about: dict[str, str]
+    entities: list[Entity] = []
+    facts: list[Fact] = []
+    relations: list[Relation] = []
+    about: dict[str, str] = {}
     """The id of the entity that a page is about, by the page's address."""
-    rejections: list[tuple[str, Rejection]]
-    hidden: list[Hidden]
-    redactions: list[Redaction]
-    idle_decisions: list[int]
+    rejections: list[tuple[str, Rejection]] = []
+    hidden: list[Hidden] = []
+    redactions: list[Redaction] = []
+    idle_decisions: list[int] = []
     """The positions of the decisions that apply to nothing on the site."""

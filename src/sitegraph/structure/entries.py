@@ -14,6 +14,8 @@ _ASIDE_WORDS = "note|notes?box|notice|tip|hint|caution|warning|important|attenti
 _ASIDE_CLASS = re.compile(rf"\b({_ASIDE_WORDS})\b", re.IGNORECASE)
 _ASIDE_HEADING = re.compile(rf"({_ASIDE_WORDS})\W*", re.IGNORECASE)
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
+_COLUMN_HEADER = -2
+"""The unit of the boxes in a table's header rows, which are in no entry."""
 
 
 @dataclass(slots=True)
@@ -85,9 +87,6 @@ def find_entries(page: Page, tables: list[Table]) -> list[Entry]:
             if index in headers:
                 entry.headers[index] = headers[index]
     return [entry for entry in entries if entry.head or entry.body]
-
-
-_COLUMN_HEADER = -2
 
 
 def _units(boxes: list[Box], tables: list[Table]) -> list[int]:

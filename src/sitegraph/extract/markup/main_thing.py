@@ -5,8 +5,9 @@ from collections import Counter
 from sitegraph.extract.draft import Draft
 from sitegraph.extract.markup.mentions import is_own_address
 from sitegraph.extract.markup.things import Thing, text_of
-from sitegraph.extract.subject import TITLE_SEPARATOR, subject_block, words
+from sitegraph.extract.subject import subject_block, words
 from sitegraph.records.claims import THING
+from sitegraph.records.page import TITLE_SEPARATOR
 from sitegraph.records.urls import identity, resolve, split_url
 
 _NEVER_THE_SUBJECT = frozenset({"WebSite", "Blog", "Comment", "ContactPoint", "Role", "Offer", "OfferCatalog"})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sitegraph.extract.subject import NUMBERING
+from sitegraph.extract.subject import NUMBERING, after_numbering
 from sitegraph.records.graph import BLACKED_OUT
 from sitegraph.records.ids import digest
 from sitegraph.records.page import Page
@@ -90,7 +90,7 @@ class Prose:
 
     def heading(self, index: int) -> str:
         text = self.shown(index)
-        return text[numbering.end() if (numbering := NUMBERING.match(text)) else 0 :][:_LONGEST_HEADING]
+        return text[after_numbering(text) :][:_LONGEST_HEADING]
 
     def is_visible(self, index: int) -> bool:
         block = self.page.blocks[index]

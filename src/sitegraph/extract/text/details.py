@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from sitegraph.extract.subject import NUMBERING
+from sitegraph.extract.subject import after_numbering
 from sitegraph.extract.text.byline import find_byline
 from sitegraph.extract.text.contacts import CONTACT_PREDICATES, LONGEST_CONTACT_BLOCK, checked, find_contacts
 from sitegraph.extract.text.credibility import NEIGHBOURHOOD, credible_pairs, is_in_template
@@ -71,7 +71,7 @@ class Details:
         if subject is not None and is_about_the_site(subject):
             contacts = [field for field in self._fields[PAGE] if field.predicate in _ORGANISATION_PREDICATES]
             if contacts and (organisation := name_organisation(self._reading)):
-                self._claim_fields(organisation, iter(contacts))
+                self._claim_fields(organisation, contacts)
                 self._fields[PAGE] = [f for f in self._fields[PAGE] if f.predicate not in _ORGANISATION_PREDICATES]
         if subject is not None:
             self._claim_fields(subject, self._subject_fields(subject))
@@ -174,7 +174,7 @@ class Details:
         if len({field.values[0].text for field in fields if field.predicate == "price"}) > 1:
             fields = [field for field in fields if field.predicate != "price"]
         text = reading.blocks[title].text
-        name = narrow(reading.quote(title), numbering.end() if (numbering := NUMBERING.match(text)) else 0)
+        name = narrow(reading.quote(title), after_numbering(text))
         if not fields or not name.text or predicates & _POSTER_PREDICATES or any(find_prices(text, reading.hints)):
             return
         above = self._owners.heading_above(title)
@@ -198,13 +198,13 @@ class Details:
         stands_alone = is_linked or type not in (None, "ContactPoint") or page_subject is None
         card = Mention(type or THING, name.text, context="" if stands_alone or not page_subject else page_subject.name)
         before = len(reading.claims)
-        self._claim_fields(card, iter(fields))
+        self._claim_fields(card, fields)
         if len(reading.claims) > before:
             reading.name(card, name)
             if page_subject is not None and page_subject.name != card.name:
                 reading.relate(page_subject, "mentions", card, name)
 
-    def _claim_fields(self, subject: Mention, fields: Iterator[Field]) -> None:
+    def _claim_fields(self, subject: Mention, fields: Iterable[Field]) -> None:
         seen: set[tuple[str, str]] = set()
         for field in fields:
             for written in field.values:

@@ -2,7 +2,7 @@
 
 import re
 
-from sitegraph.extract.subject import NUMBERING
+from sitegraph.extract.subject import after_numbering
 from sitegraph.extract.text.definitions import read_definition
 from sitegraph.extract.text.reading import LONGEST_VALUE, Reading
 from sitegraph.records.claims import SYMBOL, Mention, Quote
@@ -193,8 +193,7 @@ class Reference:
             # A paragraph that comes after "Returns" or "Parameters" is a remark.
             described, has_default = bool(body) and parents[body[0]].first == body[0], False
         else:
-            numbering = NUMBERING.match(block.text)
-            name = _IDENTIFIER.fullmatch(block.text, numbering.end() if numbering else 0)
+            name = _IDENTIFIER.fullmatch(block.text, after_numbering(block.text))
             if not name or not ("_" in name[0] or has_code(block) or self._states_default(body)):
                 return
             is_nested = bool(entry.path) and entry.path[-1] in self._symbols

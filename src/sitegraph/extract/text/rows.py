@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import cached_property
 
-from sitegraph.extract.subject import NUMBERING
+from sitegraph.extract.subject import after_numbering
 from sitegraph.extract.text.contacts import CONTACT_PREDICATES, checked
 from sitegraph.extract.text.reading import LONGEST_VALUE, Reading, is_action, narrow
 from sitegraph.extract.text.reference import is_distinctive, main_option
@@ -245,8 +245,8 @@ class _Grid:
         if cell.first == cell.end:
             return None
         quote = self._header(cell)
-        if numbering := NUMBERING.match(quote.text):
-            quote = narrow(quote, numbering.end())
+        if start := after_numbering(quote.text):
+            quote = narrow(quote, start)
         if quote.text.startswith("-") and (option := main_option(quote.text)) and self._is_code(cell):
             quote = narrow(quote, *option)
         is_name = cell.end - cell.first <= 2 and 0 < len(quote.text) <= _LONGEST_NAME and "\n" not in quote.text
@@ -268,8 +268,7 @@ class _Grid:
             box = reading.boxes[block.box]
             is_caption = index >= self._first - 1 and (box.tag == "caption" or box.classes in ("title", "caption"))
             if is_caption or (block.kind == "heading" and index < self._first):
-                numbering = NUMBERING.match(block.text)
-                return reading.quote(index, numbering.end() if numbering else 0)
+                return reading.quote(index, after_numbering(block.text))
         return None
 
     @cached_property

@@ -99,7 +99,6 @@ PREDICATES_BY_TYPE = {
     ("Person", "title"): "job_title",
     ("Event", "date"): "start_date",
     ("Document", "date"): "date_published",
-    ("Article", "date"): "date_published",
     ("Course", "code"): "course_code",
 }
 """Labels whose meaning depends on the type of their subject."""

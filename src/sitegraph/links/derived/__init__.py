@@ -9,7 +9,7 @@ from sitegraph.records.graph import PageLink
 from sitegraph.records.traits import DERIVED_TYPES, LEAST_HEADINGS, DerivedType, Traits
 
 type Finder = Callable[[Corpus, list[int]], Iterable[Candidate]]
-"""Proposes pairs among the pages with these numbers. None compares all pairs."""
+"""Proposes pairs among the pages with these numbers. No finder compares all pairs."""
 
 
 def _semantic_similar(corpus: Corpus, pages: list[int]) -> Iterable[Candidate]:

@@ -15,7 +15,8 @@ _LEAST_JACCARD = 0.35
 _LEAST_COSINE = 0.3
 _KEY_WORDS = 8
 _PAGES_PER_WORD = 12
-_NEAR = 3
+_RAREST_HEADINGS = 3
+_WORDS_IN_A_REASON = 3
 
 
 def duplicate_of(corpus: Corpus, pages: list[int]) -> Iterator[Candidate]:
@@ -76,7 +77,9 @@ def shares_heading(corpus: Corpus, pages: list[int]) -> Iterator[Candidate]:
     for page, own in sets.items():
         rarest = sorted((holders[heading], heading) for heading in own if holders[heading] > 1)
         near: set[int] = set()
-        for _, heading in rarest[:_NEAR] if len(rarest) >= max(LEAST_HEADINGS, _LEAST_JACCARD * len(own)) else ():
+        for _, heading in (
+            rarest[:_RAREST_HEADINGS] if len(rarest) >= max(LEAST_HEADINGS, _LEAST_JACCARD * len(own)) else ()
+        ):
             near.update(seen[heading][-MOST_PROPOSED:])
             seen[heading].append(page)
         for other in near:
@@ -109,7 +112,9 @@ def similar_to(corpus: Corpus, pages: list[int]) -> Iterator[Candidate]:
 
     def reason(first: int, second: int) -> str:
         one, other = vectors[first], vectors[second]
-        words = nlargest(_NEAR, (word for word in one if word in other), key=lambda word: one[word] * other[word])
+        words = nlargest(
+            _WORDS_IN_A_REASON, (word for word in one if word in other), key=lambda word: one[word] * other[word]
+        )
         traits = corpus.traits[first]
         spellings = dict(zip(traits.words.split("\n"), traits.spellings.split("\n"), strict=True))
         return f"Both dwell on {listing(f'“{spellings[word]}”' for word in words)}."
