@@ -235,3 +235,24 @@ def test_any_text_is_read_and_every_block_has_lines_of_the_file(text, kind):
     for block in read_page("a", text.encode(), kind).main_blocks():
         first, last = line_range(block.locator)
         assert 1 <= first <= last <= text.count("\n") + 1
+
+
+def test_a_sample_of_an_admonition_is_quoted_as_written():
+    sample = "!!! note\n    Mind the step."
+    text = f"```\n{sample}\n```\n\n!!! tip\n    Run it:\n\n    ```\n    boil\n    ```\n"
+    assert [block.text for block in read("a.md", text).blocks] == [sample, "Run it:", "boil"]
+
+
+def test_a_line_of_mdx_prose_may_open_with_export():
+    text = "# A\nimport B from './b'\n\nimport C\n  from './c'\n\nYou can\nexport the data.\n"
+    assert read("a.mdx", text).main_text() == "A\nYou can export the data."
+
+
+def test_a_meta_tag_in_a_sample_does_not_set_the_encoding():
+    sample = '<META charset="windows-1251">'
+    assert read("a.md", f"# Café\n\n    {sample}\n").main_text() == f"Café\n{sample}"
+
+
+def test_a_wiki_template_that_is_left_open_costs_its_own_line():
+    text = "{{Open\n\nOne.\n\n{{Box\n| size = 2\n}}\n"
+    assert [block.text for block in read("a.wiki", text).blocks] == ["One.", "size", "2"]

@@ -18,6 +18,7 @@ def read(text, encoding="utf-8"):
     [
         (lambda: "<div>" * 500_000 + "</div>" * 500_000, "512 deep"),
         (lambda: "".join(f"<b id={n}><p>x</p>" for n in range(100_000)), "nested"),
+        (lambda: "<pre>" + "<span/>" * 20_000 + "<br>", "elements are nested"),
         (lambda: "<table>" + "<td>x</td>" * 1_000_001, "2,000,000 tags"),
         (lambda: f"<p {' '.join(f'a{n}' for n in range(100_000))}>", "2,000 attributes"),
         (lambda: "<a href=x></a>" * 200_001, "200,000 links"),

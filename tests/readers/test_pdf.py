@@ -7,6 +7,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Spacer
 
+from sitegraph.readers import read_page
 from tests.sites import html, outcomes, values
 from tests.web import Reply
 
@@ -73,3 +74,12 @@ def test_linked_from_a_page_also_outside_its_directory(workspace, web, files):
     web.pages["/yard/"] = html("Yard", links=links)
     workspace.build(site.name)
     assert "yard/old" not in outcomes(site, web.url)
+
+
+def test_a_title_that_is_cut_inside_a_character_costs_only_the_title():
+    canvas = Canvas(file := io.BytesIO())
+    canvas.setTitle("ABCDEFGHIJKL")
+    canvas.drawString(9, 9, "Tides")
+    canvas.save()
+    page = read_page("a.pdf", file.getvalue().replace(b"(ABCDEFGHIJKL)", b"<FEFF0041D83D>"), "application/pdf")
+    assert (page.title, page.main_text()) == ("a.pdf", "Tides")

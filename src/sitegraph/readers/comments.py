@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _LONGEST = 600
 _LEADER = r"[ \t]*(?:/\*[*!]*<?|\*+(?!/)|//[/!]*|\#+:?)?[ \t]*"
-_LINE = re.compile(rf"""{_LEADER}(?:[rRuU]{{0,2}}(?:\"\"\"|''')\s*)?(.*?)\s*(?:\*+/|\"\"\"|''')?\s*""")
+_LINE = re.compile(rf"""{_LEADER}(?:[rRuU]{{0,2}}(?:\"\"\"|''')\s*)?(.*?)\s*+(?:\*+/|\"\"\"|''')?\s*+""")
 _LATER_LEADER = re.compile(rf"\n{_LEADER}")
 _NOT_PROSE = re.compile(
     r"[@\\](?!brief)[\w.]|:(?:param|return|raise)|\W*$|(?:Args|Returns|Parameters):$|(?:TODO|FIXME|XXX|NOTE)\b"

@@ -41,7 +41,7 @@ def read_pdf(url: str, body: bytes, content_type: str) -> Page:
         with closing(pypdfium2.PdfDocument(body)) as document:
             if len(document) > MAX_PAGES:
                 raise PageError("too_large", f"it has more than {MAX_PAGES:,} pages")
-            title = _plain(document.get_metadata_value("Title"))
+            title = _title(document)
             sheets = [_read_sheet(document, number, page) for number in range(len(document))]
     except pypdfium2.PdfiumError as error:
         is_locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
@@ -54,6 +54,13 @@ def read_pdf(url: str, body: bytes, content_type: str) -> Page:
     is_meant = title and not re.search(r"\.\w{3,4}$|^untitled|^about:", title, re.IGNORECASE)
     page.title = title if is_meant else heading or unquote(split_url(url)[1].rpartition("/")[2])
     return page
+
+
+def _title(document: pypdfium2.PdfDocument) -> str:
+    try:
+        return _plain(document.get_metadata_value("Title"))
+    except UnicodeDecodeError:
+        return ""
 
 
 def _read_sheet(document: pypdfium2.PdfDocument, number: int, page: Page) -> list[_Line]:

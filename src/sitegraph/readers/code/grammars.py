@@ -112,7 +112,7 @@ GRAMMARS = {
     "text/x-kotlin": Grammar("kotlin", "jvm", _KOTLIN),
     "text/x-ruby": Grammar("ruby", "ruby", _RUBY),
 }
-_ONLY_CPP = re.compile(r"\n(?:namespace[ \w:]*\s*\{|template ?<|class \w+[^;\n]*\s*\{)")
+_ONLY_CPP = re.compile(r"\n(?:namespace[ \w:]*+\s*\{|template ?<|class \w[^;\n{]*+\s*\{)")
 _INCLUDE = re.compile(r'\n#include [<"]')
 _INTERPRETER = re.compile(r"#!.*\b(python|node|ruby)")
 _INTERPRETED = {"python": "text/x-python", "node": "text/javascript", "ruby": "text/x-ruby"}

@@ -18,13 +18,14 @@ _MAX_TEXT = 200
 _MOST_IN_ONE_USE = 2000
 _NOT_CODE = re.compile("comment|string|content|text")
 _PYTHON = re.compile(rb"import\b")
-_SCRIPT = re.compile(rb"""(?:from|import|require)\s*(?:\(\s*(?:/\*.*?\*/\s*)?)?["'`]([^"'`\n$]+)["'`]""")
+_SCRIPT = re.compile(rb"""(?:from|import|require)\s*(?:\(\s*(?:/\*.{0,500}?\*/\s*)?)?["'`]([^"'`\n$]+)["'`]""")
 _GO_PATH = re.compile(rb"""["`]([^"`\s]+)["`]""")
 _INCLUDE = re.compile(rb"""#[ \t]*include[ \t]*("[^"\n]+|<[^>\n]+)[">]""")
 _JVM = re.compile(rb"import\s+(?:static\s+)?([\w.`]+\*?)")
 _RUBY = re.compile(rb"""(require_relative|require|autoload)[ (]+(?::\w+,\s*)?["']([^"'#\n]+)["']""")
 _RUST = re.compile(
-    rb"""(?:\#\[path\s*=\s*"([^"]+)"\]\s*(?:\#\[.*\]\s*)*(?:pub\S*\s+)?)?\b(?:mod\s+(?:r\#)?(\w+)\s*;|use\s+([^;"]{1,9000});)"""
+    rb"""(?:\#\[path\s*=\s*"([^"]+)"\]\s*(?:\#\[(?:[^\[\]]|\[[^\[\]]*\])*+\]\s*){0,20}+(?:pub\S*\s+)?)?"""
+    rb"""\b(?:mod\s+(?:r\#)?(\w+)\s*;|use\s+([^;"]{1,9000});)"""
 )
 _RUST_NOISE = re.compile(r"//.*|\bas\s+\w+|r#")
 _RUST_TOKEN = re.compile(r"[{},]|[\w$]+")

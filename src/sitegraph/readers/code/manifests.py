@@ -8,7 +8,7 @@ import msgspec
 from sitegraph.records.page import ScriptConfig
 
 _GO_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
-_STRING = r'("(?:[^"\\\n]|\\.)*")'
+_STRING = r'("(?:[^"\\\n]|\\.)*"?)'
 _JSON_COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
 

@@ -17,7 +17,7 @@ _UNFIELDED_BODIES = frozenset({"class_body", "enum_class_body", "function_body"}
 _SIGNATURE_END = " \t\n:{;=\\,"
 _ANNOTATIONS = re.compile(rb"(?:@[\w.:]+(?:\((?:[^()]|\([^()]*\))*\))?\s+(?!interface))*")
 _QUALIFIED = re.compile(r"(.+)(?:::|\.)(?=.)")
-_TYPE_NAME = re.compile(r"(\w+)\s*(?:[<\[].*)?\)?$", re.DOTALL)
+_TYPE_NAME = re.compile(r"\b(\w++)\s*(?:[<\[].*)?\)?$", re.DOTALL)
 _ARGUMENTS = re.compile(r"<[^<>]*>")
 _is_name = re.compile(r"[~#$]?[^\W\d][\w$]*[?!=]?|operator\W.*|[-+*/<>=\[\]%]+").fullmatch
 _C_KEYWORDS = frozenset({"if", "for", "while", "switch", "return", "sizeof", "else", "do", "void", "int"})
@@ -39,7 +39,7 @@ class Definition(NamedTuple):
 
     @property
     def full_name(self) -> str:
-        return f"{self.scope}.{self.name}" if self.scope else self.name
+        return _joined(self.scope, self.name)
 
 
 class _Lead(NamedTuple):

@@ -1,7 +1,6 @@
 """AsciiDoc. Nothing is included, and both sides of a condition are read."""
 
 import re
-from collections.abc import Sequence
 from html import escape
 
 from sitegraph.readers.documents.html import (
@@ -11,6 +10,7 @@ from sitegraph.readers.documents.html import (
     Cell,
     Inliner,
     Line,
+    Lines,
     anchor,
     around,
     bare_link,
@@ -24,13 +24,11 @@ from sitegraph.readers.documents.html import (
     wrapped,
 )
 
-type Lines = Sequence[Line]
-
 _TITLE = re.compile(r"(={1,6}|#{1,6}) +(\S.*?)(?: =+)?")
 _UNDERLINES = "=-~^"
 _DELIMITER = re.compile(r"-{4,}|\.{4,}|={4,}|\*{4,}|_{4,}|/{4,}|\+{4,}|--|\|={3,}|```\w*")
 _SETTING = re.compile(r":!?([\w-]+)!?:(?: +(.*))?")
-_ID = re.compile(r"\[\[([\w:.-]+)(?:,.*)?\]\]|\[#([\w:-]+).*\]")
+_ID = re.compile(r"\[\[([\w:.-]+)(?:,.*)?\]\]|\[#([\w:-]++).*\]")
 _SKIPPED = re.compile(r"//(?!/).*|(?:ifn?def|ifeval|endif|image|toc|video)::.*\]|'{3,}|<{3,}|\+")
 _INCLUDE = re.compile(r"include::([^\[{]+)\[.*\]")
 _ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5}|\d+\.) +(?=\S)")
@@ -51,10 +49,13 @@ def _cross_reference(target: str, shown: str) -> str:
 _inline = Inliner(
     (r"`\+?([^`]{1,500}?)\+?`", wrapped("code")),
     (r"<<([\w./#:-]+)(?:,([^>]{0,300}))?>>", _cross_reference),
-    (r"xref:([^\s\[]+)\[([^\]]{0,300})\]", _cross_reference),
-    (r"(?:link:|(?=https?://))([^\s\[]+)\[([^\]]{0,300})\]", lambda href, shown: anchor(href, escape(shown or href))),
+    (r"xref:([^\s\[]{1,2000}+)\[([^\]]{0,300})\]", _cross_reference),
+    (
+        r"(?:link:|(?=https?://))([^\s\[]{1,2000}+)\[([^\]]{0,300})\]",
+        lambda href, shown: anchor(href, escape(shown or href)),
+    ),
     (r"\[\[([\w:.-]+)\]\]", label),
-    (r"image:[^\s\[]+\[[^\]]{0,300}\]", str),
+    (r"image:[^\s\[]{1,2000}+\[[^\]]{0,300}\]", str),
     (r"(?<![\w*])\*\*?(?=\S)([^*]{1,500})\*\*?(?!\w)", wrapped("strong")),
     (r"(?<!\w)_(?=[^\s_])([^_]{1,500})_(?!\w)", wrapped("em")),
     (f"({BARE_ADDRESS})", bare_link),

@@ -16,6 +16,9 @@ class Line(NamedTuple):
     text: str
 
 
+type Lines = Sequence[Line]
+
+
 class Cell(NamedTuple):
     html: str
     first: int
@@ -33,11 +36,11 @@ def element(tag: str, html: str, first: int, last: int, attributes: str = "") ->
     return f'<{tag} data-sourcepos="{first + 1}:1-{last + 1}:1"{attributes}>{html}</{tag}>'
 
 
-def around(tag: str, html: str, lines: Sequence[Line], attributes: str = "") -> str:
+def around(tag: str, html: str, lines: Lines, attributes: str = "") -> str:
     return element(tag, html, lines[0].row, lines[-1].row, attributes) if lines else ""
 
 
-def preformatted(lines: Sequence[Line], language: str = "") -> str:
+def preformatted(lines: Lines, language: str = "") -> str:
     classes = f' class="language-{escape(language)}"' if language else ""
     return around("pre", escape(joined(lines)), lines, classes)
 

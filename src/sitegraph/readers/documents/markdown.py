@@ -20,10 +20,15 @@ _RENDERING.sourcepos = _RENDERING.unsafe_ = True
 _FENCED = re.compile(r"^[ \t>]*(`{3,}(?!.*`)|~{3,})(?s:.*?)(?:\n[ \t>]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE)
 _SCRIPT = re.compile(r"^<(script|style)\b(?s:.*?)(?:</\1>|\Z)", re.MULTILINE)
 _CONTAINER = re.compile(r"^[ \t]*:{3,}.*|(?<![ \t])[ \t]*\{:? ?#[\w-]+ ?\}[ \t]*$", re.MULTILINE)
-_ADMONITION = re.compile(r"""^(?:!!!|\?\?\?\+?|===) (?:"|\w).*((?:\n(?:(?: {4}|\t).*)?$)*)""", re.MULTILINE)
+_ADMONITION = re.compile(r"""^(?:!!!|\?\?\?\+?|===) (?:"|\w).*(?P<body>(?:\n(?:(?: {4}|\t).*)?$)*)""", re.MULTILINE)
+_FENCED_OR_ADMONITION = re.compile(f"{_FENCED.pattern}|{_ADMONITION.pattern}", re.MULTILINE)
+"""Either can hold the other, and the one that opens first counts."""
 _INDENT = re.compile(r"^(?: {4}|\t)", re.MULTILINE)
-_EMBED = re.compile(r"!(?=\[\[[^\]\n]+\]\])")
-_MODULE = re.compile(r"^(?:import|export) .*(?:\n.*\S.*)*|\{/\*(?s:.*?)(?:\*/\}|\Z)", re.MULTILINE)
+_EMBED = re.compile(r"!(?=\[\[[^\[\]\n]+\]\])")
+# Under another line, only one that looks like code is a statement. Prose can wrap before "import" or "export".
+_MODULE = re.compile(
+    r"""^(?:(?<![^\n]\n)|(?=\w+ .*[{'"=]))(?:import|export) .*(?:\n.*\S.*)*|\{/\*(?s:.*?)(?:\*/\}|\Z)""", re.MULTILINE
+)
 _COMPONENT = re.compile(
     r"""(`+)[^`\n]+\1|</?[A-Z][\w.]*(?:\s(?:[^<>{}"]|"[^"]*"|\{(?:[^{}]|\{[^{}]*\})*\}){0,2000}+)?/?>"""
 )
@@ -33,7 +38,9 @@ _MOST_OPEN_COMMENTS = 1000
 
 
 def markdown_to_html(text: str) -> str:
-    text = _outside_code(_ADMONITION.sub(lambda block: _INDENT.sub("", block[1]), text), _without_extras)
+    if _ADMONITION.search(text):
+        text = _FENCED_OR_ADMONITION.sub(_unwrapped, text)
+    text = _outside_code(text, _without_extras)
     # The parser's time grows with the square of each of these.
     if _TOO_DEEP.search(text):
         raise too_deep()
@@ -44,6 +51,10 @@ def markdown_to_html(text: str) -> str:
 
 def mdx_to_html(text: str) -> str:
     return markdown_to_html(_outside_code(text, _without_jsx))
+
+
+def _unwrapped(block: re.Match[str]) -> str:
+    return block[0] if block["body"] is None else _INDENT.sub("", block["body"])
 
 
 def _without_extras(text: str) -> str:

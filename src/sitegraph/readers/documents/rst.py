@@ -1,7 +1,7 @@
 """reStructuredText, with Sphinx's directives and roles, which docutils rejects. Nothing is included or run."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from html import escape
 
 from sitegraph.readers.documents.html import (
@@ -10,6 +10,7 @@ from sitegraph.readers.documents.html import (
     Cell,
     Inliner,
     Line,
+    Lines,
     anchor,
     around,
     bare_link,
@@ -23,8 +24,6 @@ from sitegraph.readers.documents.html import (
 )
 from sitegraph.readers.documents.rst_tables import GRID_BORDER, SIMPLE_BORDER, Area, grid_table, simple_table
 
-type Lines = Sequence[Line]
-
 _ADORNMENT = re.compile(r"""([=\-~^"'`#*+:._])\1{2,}""")
 _ITEM = re.compile(r"([-*+•]|\(?(?:\d{1,3}|#)[.)])(?: +|$)")
 _DIRECTIVE = re.compile(r"\.\. +(?:\w+:)?([\w-]+) ?::(.*)")
@@ -32,7 +31,7 @@ _TARGET = re.compile(r"\.\. +_`?([^:`]+)`?:$")
 _NOTE = re.compile(r"\.\. +\[[^\]]+\] *")
 _FIELD = re.compile(r":([^:`]{1,80}):(?: +|$)")
 _OPTION = re.compile(r"(--?\w[\w-]*(?:[ =][\w<>-]+)?(?:, --?\w[\w-]*(?:[ =][\w<>-]+)?)*) {2,}(?=\S)")
-_TITLED = re.compile(r"(.*?)\s*<([^<>]+)>", re.DOTALL)
+_TITLED = re.compile(r"(.*?)(?<!\s)\s*+<([^<>]+)>", re.DOTALL)
 _CODE = frozenset({"code", "code-block", "sourcecode", "parsed-literal", "doctest", "testcode", "math", "console"})
 _SILENT = frozenset(
     {"raw", "index", "meta", "image", "contents", "highlight", "currentmodule", "module", "literalinclude", "role"}
@@ -41,8 +40,11 @@ _OBJECTS = frozenset(
     {"function", "method", "class", "attribute", "data", "exception", "decorator", "classmethod", "staticmethod"}
     | {"property", "option", "cmdoption", "envvar", "confval", "describe", "macro", "type", "member", "var", "struct"}
 )
-_VERSIONS = {"versionadded": "New in version", "versionchanged": "Changed in version"}
-_VERSIONS["deprecated"] = "Deprecated since version"
+_VERSIONS = {
+    "versionadded": "New in version",
+    "versionchanged": "Changed in version",
+    "deprecated": "Deprecated since version",
+}
 
 
 def _role(name: str, text: str) -> str:

@@ -1,12 +1,11 @@
 """The two kinds of table that reStructuredText draws with characters."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from sitegraph.readers.documents.html import Line
+from sitegraph.readers.documents.html import Line, Lines
 
 GRID_BORDER = re.compile(r"\+(?:[-=]+\+)+")
 SIMPLE_BORDER = re.compile(r"=+(?: +=+)+")
@@ -21,7 +20,7 @@ class Area(NamedTuple):
     columns: int = 1
 
 
-def grid_table(lines: Sequence[Line], start: int) -> tuple[list[list[Area]], int]:
+def grid_table(lines: Lines, start: int) -> tuple[list[list[Area]], int]:
     """The rows, and where the table ends."""
     edges = [column for column, sign in enumerate(lines[start].text) if sign == "+"]
     rows: list[list[Line]] = [[]]
@@ -42,7 +41,7 @@ def grid_table(lines: Sequence[Line], start: int) -> tuple[list[list[Area]], int
     return [cells(own, number < headers) for number, own in enumerate(rows) if own], end
 
 
-def simple_table(lines: Sequence[Line], start: int) -> tuple[list[list[Area]], int]:
+def simple_table(lines: Lines, start: int) -> tuple[list[list[Area]], int]:
     edges = [*(column.start() for column in re.finditer("=+", lines[start].text)), None]
     rows: list[list[Line]] = []
     end, headers = start + 1, 0

@@ -1,7 +1,6 @@
 """MediaWiki's markup. A template is not expanded, but the fields of an info box are read as a table."""
 
 import re
-from collections.abc import Sequence
 from html import escape, unescape
 
 from sitegraph.readers.documents.html import (
@@ -9,6 +8,7 @@ from sitegraph.readers.documents.html import (
     Cell,
     Inliner,
     Line,
+    Lines,
     anchor,
     around,
     bare_link,
@@ -22,14 +22,12 @@ from sitegraph.readers.documents.html import (
     wrapped,
 )
 
-type Lines = Sequence[Line]
-
 _UNSHOWN = re.compile(r"<!--.*?(?:-->|\Z)|<ref\b[^<>]*/>|<ref\b[^<>]*>.{0,5000}?</ref>|__[A-Z]+__", re.DOTALL)
 _TITLE = re.compile(r"(={1,6})([^=].*?)\1")
 _ITEM = re.compile(r"[*#]+:?")
 _CODE = re.compile(r"<(pre|syntaxhighlight|source)\b[^>]*>")
-_FIELD = re.compile(r"\s*\|\s*([^=|]{1,60}?)\s*=\s*(\S.*)")
-_CELL_STYLE = re.compile(r"[^|\[{]*=[^|\[{]*\|(?!\|)")
+_FIELD = re.compile(r"\s*\|\s*+([^=|]{1,60}?)\s*+=\s*(\S.*)")
+_CELL_STYLE = re.compile(r"[^|\[{=]*=[^|\[{]*\|(?!\|)")
 _SPAN = re.compile(r'(col|row)span\s*=\s*"?(\d{1,3})')
 
 _inline: Inliner = Inliner(
@@ -37,7 +35,7 @@ _inline: Inliner = Inliner(
     (r"\[\[(?i:File|Image|Category):(?:[^\[\]]|\[\[[^\[\]]*\]\]){0,1000}+\]\]", str),
     (r"\{\{(?:[^{}]|\{\{[^{}]*\}\}){0,2000}+\}\}", str),
     (r"\[\[:?([^\[\]|\n]+)(?:\|([^\[\]\n]*))?\]\]", wiki_link),
-    (r"\[(https?://[^\s\]]+) ([^\]\n]{1,300})\]", lambda href, shown: anchor(href, escape(shown))),
+    (r"\[(https?://[^\s\[\]]+) ([^\]\n]{1,300})\]", lambda href, shown: anchor(href, escape(shown))),
     (r"'{3,5}(.{1,500}?)'{3,5}", lambda text: f"<strong>{_inline(text)}</strong>"),
     (r"''(.{1,500}?)''", lambda text: f"<em>{_inline(text)}</em>"),
     (r"<br ?/?>", lambda: "<br>"),
@@ -49,9 +47,9 @@ _inline: Inliner = Inliner(
 
 def wiki_to_html(text: str) -> str:
     lines = numbered(_UNSHOWN.sub(lambda unshown: "\n" * unshown[0].count("\n"), text))
-    html, start = [], 0
+    html, start, left_open = [], 0, _templates_left_open(lines)
     while start < len(lines):
-        part, start = _part(lines, start)
+        part, start = ("", start + 1) if start in left_open else _part(lines, start)
         html.append(part)
     return "".join(html).replace("</dl><dl>", "")
 
@@ -69,7 +67,7 @@ def _part(lines: Lines, start: int) -> tuple[str, int]:
     if text.startswith("{|"):
         end = _first(lines, start, "|}")
         return _table(lines[start + 1 : end]), end + 1
-    if text.startswith("{{") and text.count("{{") > text.count("}}"):
+    if text.startswith("{{") and _nesting(text) > 0:
         return _template(lines, start)
     if text[0] in ";:" and not _ITEM.match(text):
         term, _, definition = text[1:].partition(" : ") if text[0] == ";" else ("", "", text.lstrip(":"))
@@ -100,6 +98,20 @@ def _first(lines: Lines, start: int, sign: str) -> int:
     return next((at for at in range(start, len(lines)) if sign in lines[at].text), len(lines))
 
 
+def _nesting(text: str) -> int:
+    return text.count("{{") - text.count("}}")
+
+
+def _templates_left_open(lines: Lines) -> set[int]:
+    """Their rows, found from the end, as a search onwards from each would take quadratic time."""
+    rows, least_depth = set(), 0
+    for row, text in reversed(lines):
+        least_depth = _nesting(text) + min(least_depth, 0)
+        if least_depth > 0 and text.startswith("{{"):
+            rows.add(row)
+    return rows
+
+
 def _template(lines: Lines, start: int) -> tuple[str, int]:
     rows, depth = [], 0
     for end in range(start, len(lines)):
@@ -107,9 +119,9 @@ def _template(lines: Lines, start: int) -> tuple[str, int]:
         if depth == 1 and (field := _FIELD.fullmatch(text)):
             name, value = escape(field[1].replace("_", " ")), _inline(field[2]).removesuffix("}}")
             rows.append([Cell(name, row, row, True), Cell(value, row, row)])
-        if (depth := depth + text.count("{{") - text.count("}}")) <= 0:
-            return table(rows), end + 1
-    return "", start + 1
+        if (depth := depth + _nesting(text)) <= 0:
+            break
+    return table(rows), end + 1
 
 
 def _table(lines: Lines) -> str:

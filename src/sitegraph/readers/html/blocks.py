@@ -62,9 +62,13 @@ class BlockWalker:
     def read(self) -> None:
         # Each level takes two frames here and more in Markdown, and the limit must not depend on who calls.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * MAX_DEPTH))
-        for node in self.document.root.iter():
-            if node.tag in ("body", "frameset"):
-                self._read_box(node, "body", self.document.locate(node))
+        try:
+            for node in self.document.root.iter():
+                if node.tag in ("body", "frameset"):
+                    self._read_box(node, "body", self.document.locate(node))
+        except RecursionError:
+            # The walk through a code sample does not count its depth.
+            raise too_deep() from None
 
     def _read_box(self, node: LexborNode, tag: str, locator: str) -> None:
         if self._pieces:

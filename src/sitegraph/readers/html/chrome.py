@@ -21,7 +21,7 @@ _CHROME_CLASS = re.compile(rf"(?:^|[\s_-])(?:{_CHROME_WORDS})(?=$|[\s_-])")
 # Documentation makes ids of its headings ("cookie-objects"), so an id counts only if it says nothing else.
 _FILLER = r"(?:site|page|main|top|left|right|side|global|primary|secondary|bar|wrapper|container|area|banner|notice)"
 _CHROME_ID = re.compile(rf"(?:{_FILLER}[_-]?)?(?:{_CHROME_WORDS}|header|top)(?:[_-]?{_FILLER})?")
-_STATE_CLASS = re.compile(r"\S*(?:\b(?:has|with|no|is|show|hide)[_-]|:)\S*")
+_STATE_CLASS = re.compile(r"(?<!\S)\S*(?:\b(?:has|with|no|is|show|hide)[_-]|:)\S*")
 _SKIP_LINKS = re.compile(r"(?:(?:Jump|Skip) to:? (?:[a-z]++,? ?){1,3})+")
 _MOST_OF_THE_TEXT = 0.6
 _LEAST_IN_MAIN = 0.1
