@@ -153,3 +153,16 @@ def test_a_link_is_no_way_to_a_secret_and_stands_for_its_target(workspace, tmp_p
 def test_a_file_that_gains_a_key_is_retired(workspace, tmp_path):
     workspace.build(folder := write(tmp_path / "repo", dict.fromkeys(["a.yml", "b.yml", "c.yml"], "a: 1")))
     assert workspace.build(write(folder, {"a.yml": KEY})).page_changes["removed"] == 1
+
+
+def test_a_gitignore_that_cannot_be_read_is_passed_over_with_a_note(workspace, tmp_path):
+    summary = workspace.build(write(tmp_path / "docs", {"a.md": "# A", ".gitignore": "x\0y"}))
+    assert summary.pages == 1
+    assert "Cannot read .gitignore: it is not text. Its patterns do not apply." in summary.notes
+
+
+def test_a_gitignore_in_a_folder_whose_name_is_not_utf_8(workspace, tmp_path):
+    odd = os.fsdecode(b"caf\xe9")
+    folder = write(tmp_path / "docs", {"a.md": "# A", f"{odd}/.gitignore": "*.txt", f"{odd}/b.txt": "B"})
+    (visit,) = workspace.site(workspace.build(folder).site).coverage("ignored")
+    assert visit.detail == "caf%E9/.gitignore ignores it"

@@ -16,7 +16,7 @@ _PLAIN_PATH = re.compile(r"[a-zA-Z0-9/._~-]*")
 _LINES = re.compile(r"L(\d{1,9})(?:-L(\d{1,9}))?")
 _ROUTE = re.compile(r"#(?:!/?|/)(?!html/(?:body|head)\b)[^#?/](?:(?!:~:)[^#?])*")
 _ID_IN_PATH = re.compile(r";(?:jsessionid|sid|phpsessid)=[^/?;]*|/\((?:[SXAF]\(\w+\))+\)(?=/)", re.IGNORECASE)
-_CREDENTIALS = re.compile(r"(?<=://)[^/?#]*@")
+_CREDENTIALS = re.compile(r"^(https?://)[^/?#]*@")
 _TRACKING = re.compile(
     r"(utm_\w+|pk_(campaign|kwd|source|medium)|mtm_\w+|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|hsctatracking|mkt_tok"
     r"|(fb|g|d|y|tw|tt|ms)cl(k?id)|[gw]braid|igshid|srsltid|gad_source|phpsessid|[a-z]*sessionid\w*|session_id|sessid|oscsid"
@@ -43,7 +43,7 @@ def resolve(base: str, href: str) -> str | None:
     except ValueError:
         return None
     if url.startswith(("http://", "https://")):
-        return _CREDENTIALS.sub("", url, count=1) if "@" in url else url
+        return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
     return url.removeprefix(FOLDER_ROOT) if url.startswith(FOLDER_ROOT) and base.startswith(FOLDER_ROOT) else None
 
 

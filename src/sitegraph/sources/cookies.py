@@ -61,7 +61,7 @@ def _cookies(path: Path) -> Iterator[_Cookie]:
             continue
         # An editor may have turned the tabs into spaces, and a value may be empty.
         fields = [*(line.split("\t") if "\t" in line else line.split(maxsplit=6)), ""]
-        if len(fields) < 7 or not (fields[4] or "0").lstrip("-").replace(".", "", 1).isdecimal():
+        if len(fields) < 7 or not (fields[4] or "0").removeprefix("-").replace(".", "", 1).isdecimal():
             raise UsageError(f"{path}, line {number}: this is not a line of a cookies.txt, which has seven fields.")
         domain, is_shared, folder, secure, expires, name, value = fields[:7]
         domain = f".{domain.lstrip('.')}" if is_shared.upper() == "TRUE" else domain

@@ -64,7 +64,7 @@ def parse_target(text: str) -> Target:
     url = resolve("https://unused.invalid/", text)
     if url is None or not split_url(url)[0]:
         raise UsageError(f"{re.sub(r'//[^/]*@', '//', text)!r} is not a valid http or https address.")
-    credentials, at, _ = text.split("/")[2].rpartition("@")
+    credentials, at, _ = re.split(r"[/?#]", text)[2].rpartition("@")
     return Target(tidy(url), basic_authorization(unquote_to_bytes(credentials)) if at else {})
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
+from sitegraph.errors import PageError
 from sitegraph.readers.media import HTML, media_type_of
 from sitegraph.readers.text import decode
 from sitegraph.records.crawl import PRUNED, READ, BuildOptions, Visit
@@ -84,7 +85,7 @@ class Walk:
                 yield Listed(Visit(self._url(path), outcome, detail, its_depth, "folder"), path)
 
     def _url(self, path: str) -> str:
-        return self._options.base_url + quote(os.fsencode(path), safe="/!$&'()*+,;=@")
+        return self._options.base_url + _quoted(path)
 
     def _ignores(self, folder: _Folder, names: set[str]) -> Ignores:
         if not self._options.gitignore or ".gitignore" not in names:
@@ -94,8 +95,15 @@ class Walk:
         file = self._root / folder.path / ".gitignore"
         if file.is_symlink() or not file.is_file():
             return folder.ignores
-        with file.open("rb") as opened:
-            lines = decode(opened.read(_MOST_IGNORE_BYTES)).split("\n")
+        name = _quoted(f"{folder.path}.gitignore")
+        try:
+            with file.open("rb") as opened:
+                lines = decode(opened.read(_MOST_IGNORE_BYTES)).split("\n")
+        except (OSError, PageError) as error:
+            # Git, too, warns and goes on.
+            cause = error.strerror if isinstance(error, OSError) else error.detail
+            self.notes.append(f"Cannot read {name}: {cause}. Its patterns do not apply.")
+            return folder.ignores
         patterns: list[Any] = []
         for line in lines:
             # Git passes over a pattern that it cannot parse.
@@ -134,9 +142,14 @@ class Walk:
                 each.visit.outcome, each.visit.detail = "noise", "an asset of a built site"
 
 
+def _quoted(path: str) -> str:
+    """A name need not be UTF-8, and can then be neither stored nor printed as it is."""
+    return quote(os.fsencode(path), safe="/!$&'()*+,;=@")
+
+
 def _ignored(path: str, ignores: Ignores) -> Reason | None:
     for folder, spec in ignores:
         verdict = spec.check_file(path.removeprefix(folder)).include
         if verdict is not None:
-            return ("ignored", f"{folder}.gitignore ignores it") if verdict else None
+            return ("ignored", f"{_quoted(folder)}.gitignore ignores it") if verdict else None
     return None

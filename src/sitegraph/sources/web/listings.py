@@ -9,12 +9,12 @@ MAX_BYTES = 50 << 20
 """The sitemap protocol's limit on a file, uncompressed."""
 
 # Patterns and not an XML parser: real sitemaps are often ill-formed, and a pattern expands no entities.
-_LOCATION = re.compile(r"<(?:(?!image|video|news)\w+:)?loc>\s*(?:<!\[CDATA\[)?([^<\]]{1,4096})", re.IGNORECASE)
+_LOCATION = re.compile(r"<(?:(?!image|video|news)\w+:)?loc>\s*(?:<!\[CDATA\[)?([^<]{1,4096})", re.IGNORECASE)
 _REFERENCE = re.compile(r"&#?\w+;")
-_INVENTORY_LINE = re.compile(r"^.{1,1024}? \S+:\S+ -?\d+ ([^\s#]*)", re.MULTILINE)
+_INVENTORY_LINE = re.compile(r"^.{1,1024}? [^\s:]++:\S++ -?\d+ ([^\s#]*)", re.MULTILINE)
 _MARKDOWN_LINK = re.compile(r"\]\(\s*<?([^\s)>]{1,4096})")
 _DOXYGEN_PAGE = re.compile(r"""["']([^"'\s#^]{1,1024}\.x?html?)[#"']""")
-_DOXYGEN_SEARCH_PAGES = re.compile(r'(\d+): "pages"')
+_DOXYGEN_SEARCH_PAGES = re.compile(r'(\d{1,3}): "pages"')
 _DOXYGEN_INDEX = re.compile(r"NAVTREEINDEX\s*=\s*\[([^\]]*)")
 
 
@@ -30,8 +30,9 @@ def parse_sitemap(body: bytes) -> Listing:
     text = _text(_inflate(body, zlib.MAX_WBITS | 16) if body.startswith(b"\x1f\x8b") else body)
     if not text.lstrip().startswith("<"):
         return Listing([line for line in map(str.strip, text.splitlines()) if line.startswith("http")])
+    written = (url.partition("]]>")[0].strip() for url in _LOCATION.findall(text))
     # Only references that end in a semicolon, or the `&copy=1` of a careless sitemap would become a sign.
-    urls = [_REFERENCE.sub(lambda match: html.unescape(match[0]), url.strip()) for url in _LOCATION.findall(text)]
+    urls = [_REFERENCE.sub(lambda match: html.unescape(match[0]), url) for url in written if url]
     return Listing([], urls) if "sitemapindex" in text[:4096].lower() else Listing(urls)
 
 
@@ -48,7 +49,7 @@ def parse_llms_txt(body: bytes) -> Listing:
     if text.lstrip().startswith("<"):
         return Listing([])
     # The file links to each page's Markdown twin, whose address is the page's own with `.md` added.
-    return Listing([re.sub(r"((?<=/)index)?\.mdx?$", "", link) for link in _MARKDOWN_LINK.findall(text)])
+    return Listing([re.sub(r"((?<=/)index)?\.mdx?(#.*)?$", "", link) for link in _MARKDOWN_LINK.findall(text)])
 
 
 def parse_doxygen_menu(body: bytes) -> Listing:
@@ -71,10 +72,13 @@ def _text(body: bytes) -> str:
 
 def _inflate(data: bytes, format_bits: int) -> bytes:
     """Whatever follows the compressed stream is ignored, as some plugins append a comment."""
+    stream = zlib.decompressobj(format_bits)
     try:
-        inflated = zlib.decompressobj(format_bits).decompress(data, MAX_BYTES + 1)
+        inflated = stream.decompress(data, MAX_BYTES + 1)
     except zlib.error as error:
         raise ValueError("its compression is damaged") from error
     if len(inflated) > MAX_BYTES:
         raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
+    if not stream.eof:
+        raise ValueError("it is cut off")
     return inflated

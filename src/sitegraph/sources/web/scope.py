@@ -60,11 +60,7 @@ class Scope:
         key = identity(url)
         if key != self._key and not key.startswith((f"{self._key}/", f"{self._key}?")):
             return None
-        return (
-            url
-            if url.startswith("https:") and self.root.startswith("https:")
-            else self.root.partition(":")[0] + ":" + url.partition(":")[2]
-        )
+        return f"{self.root.partition(':')[0]}:{url.partition(':')[2]}"
 
     def admit_linked(self, url: str) -> str | None:
         """A site keeps its PDFs in a folder for uploads, and not beside the pages that link to them."""

@@ -22,7 +22,9 @@ _MACHINERY = re.compile(
 )
 _LOGOUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)", re.IGNORECASE)
 _LOOP = re.compile(r"((?:/[^/]+){1,4})\1\1(?=/|$)")
-_DATED = re.compile(r"(?<!\d)[12]\d{3}[/-](?:W?\d\d?)(?:[/-]\d\d?)?(?:/|\.html?)?$|/(?:calendar|events?)/.*\d{4}/?$")
+_DATED = re.compile(
+    r"(?<!\d)[12]\d{3}[/-](?:W?\d\d?)(?:[/-]\d\d?)?(?:/|\.html?)?$|/(?:calendar|events?)/.{0,200}\d{4}/?$"
+)
 _PRINTED = re.compile(r"[/._-]print(?:able|view)?(?:/|\.html?)?$|/print/", re.IGNORECASE)
 _FILTERED = re.compile(r"/(?:filters?|sort|order|search|tag/[^/]*[+,])(?:/|$)|(?:/[\w-]+[=:][^/]+){2}")
 _DIGITS = re.compile(r"\d+")
