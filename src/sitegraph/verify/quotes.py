@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct
@@ -17,6 +19,7 @@ from sitegraph.records.page import Page
 from sitegraph.records.urls import shared_steps
 
 type Status = Literal["intact", "moved", "changed", "gone", "unreachable", "damaged"]
+type Steps = tuple[str, ...]
 
 _LEAST_DISTINCTIVE = 40
 """A shorter quote, such as a price, can also stand elsewhere on the page with another meaning."""
@@ -70,7 +73,12 @@ class _Text:
         self._at: defaultdict[str, list[str]] = defaultdict(list)
         for block in page.blocks:
             self._at[block.locator].append(_plain(block.text))
+        self._texts = [(at, text) for at, texts in self._at.items() for text in texts]
+        self._whole = "\n".join(text for _, text in self._texts)
+        self._starts = [0, *accumulate(len(text) + 1 for _, text in self._texts)]
         self._places: dict[str, list[str]] = {}
+        self._groups: dict[tuple[str, int], dict[Steps, list[int]]] = {}
+        """For a quote and a number of levels, the numbers of its places by the element that is so far above them."""
 
     def holds(self, locator: str, quote: str) -> bool:
         return any(_occurs(_plain(quote), text) for text in self._at.get(locator, ()))
@@ -100,8 +108,16 @@ class _Text:
     def _places_of(self, quote: str) -> list[str]:
         if quote not in self._places:
             spaced = _plain(quote)
-            self._places[quote] = [at for at, texts in self._at.items() for text in texts if _occurs(spaced, text)]
+            holders = self._texts_with(max(spaced.split(BLACKED_OUT), key=len))
+            self._places[quote] = [at for at, text in holders if _occurs(spaced, text)]
         return self._places[quote]
+
+    def _texts_with(self, part: str) -> Iterator[tuple[str, str]]:
+        """One search of the whole page. A row that is put in at the top of a table moves every quote below it."""
+        number = 0
+        while number < len(self._texts) and (found := self._whole.find(part, self._starts[number])) >= 0:
+            number = bisect_right(self._starts, found)
+            yield self._texts[number - 1]
 
     def _with_companion(self, cited: Cited, places: list[str]) -> list[str]:
         """A cell has moved only if it is still in the row of its header. The same price in another row is not it."""
@@ -110,11 +126,16 @@ class _Text:
         anchors = self._places_of(quote)[:100]
         if not anchors:
             return places if len(places) == 1 else []
-        return [
-            place
-            for place in places
-            if any(place.count("/") - shared_steps(place, anchor) <= apart for anchor in anchors)
-        ]
+        if (groups := self._groups.get((cited.quote, apart))) is None:
+            groups = self._groups[cited.quote, apart] = {}
+            for number, steps in enumerate(map(_steps, places)):
+                groups.setdefault(steps[: max(len(steps) - apart, 0)], []).append(number)
+        around = {steps[:depth] for steps in map(_steps, anchors) for depth in range(len(steps) + 1)}
+        return [places[number] for number in sorted(number for each in around for number in groups.get(each, ()))]
+
+
+def _steps(locator: str) -> Steps:
+    return tuple(locator.split("/")[1:])
 
 
 def _plain(text: str) -> str:
