@@ -7,7 +7,7 @@ from fastapi.testclient import TestClient
 from sitegraph import SitegraphError
 from sitegraph.scene.chapters import folder_names
 from sitegraph.server.viewer import add_viewer
-from tests.sites import html, write
+from tests.sites import html, product, write
 
 
 def test_layouts_are_seeded_and_derived_relations_move_nothing(workspace, college, college_folder):
@@ -58,3 +58,11 @@ def test_with_no_viewer_the_server_and_render_say_how_to_get_it(college, tmp_pat
     assert "Install Node.js" in TestClient(app).get("/").text
     with pytest.raises(SitegraphError, match="no viewer"):
         college.render(tmp_path / "view.html")
+
+
+def test_a_page_counts_only_the_quotes_that_it_has_now(workspace, tmp_path):
+    counts = set()
+    for name in ("Anvil", "Bellows"):
+        site = workspace.site(workspace.build(write(tmp_path / "shop", {"a.html": product(name, 5)})).site)
+        counts.add(site.subgraph(kind="page").nodes[0].quotes)
+    assert counts == {2}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, func, or_, select, union_all
+from sqlalchemy import ColumnElement, exists, func, or_, select, union_all
 
 from sitegraph.scene.chapters import find_chapters, folder_names
 from sitegraph.scene.scene import load_pages, outgoing
@@ -71,9 +71,7 @@ class Parts:
         if places:
             ids = [node for nodes in at for node in nodes]
         elif around:
-            ids = [around, *(node for node in self._neighbours(around, limit + len(shown)) if node not in shown)][
-                :limit
-            ]
+            ids = [around, *sorted(set(self._neighbours(around, limit + len(shown))).difference(shown))][:limit]
         else:
             ids = self._named(search, limit) if search else self._hubs(limit)
         types = self._types_by_id() if self._is_pages else None
@@ -126,8 +124,7 @@ class Parts:
             session.ours(quotes), quotes.c.url == place.url, quotes.c.locator == place.locator
         )
         quoted = list({record for (record,) in session.rows(there.limit(100))}) if place.locator else []
-        ends = (table.c[end] for table, end in ((facts, "subject"), (relations, "subject")))
-        subjects = (select(end).where(visible(end.table), end.table.c.id.in_(quoted)) for end in ends)
+        subjects = (select(each.c.subject).where(visible(each), each.c.id.in_(quoted)) for each in (facts, relations))
         named = [*quoted, *(node for (node,) in session.rows(union_all(*subjects)))]
         return self._ids(entities.c.id.in_(named), limit=_NODES_PER_PLACE) or [row.about for row in page if row.about]
 
@@ -165,8 +162,17 @@ class Parts:
         return sorted(nodes, key=lambda node: order[node.id])
 
     def _quotes_on(self, urls: Iterable[str]) -> Counter[str]:
+        # The table also has the quotes of earlier runs.
+        is_current = or_(
+            *(
+                exists().where(
+                    self._records.visible(table), table.c.id == quotes.c.record, table.c.begin_run == quotes.c.begin_run
+                )
+                for table in (entities, facts, relations)
+            )
+        )
         found = select(quotes.c.url, func.count(quotes.c.record.distinct())).where(
-            self._session.ours(quotes), quotes.c.url.in_(list(urls))
+            self._session.ours(quotes), quotes.c.url.in_(list(urls)), is_current
         )
         return Counter(self._session.mapping(found.group_by(quotes.c.url)))
 
