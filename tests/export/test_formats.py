@@ -127,12 +127,13 @@ def test_a_markdown_folder_follows_the_site_and_spares_other_files(workspace, co
 
 
 def test_no_address_leads_out_of_the_markdown_folder(workspace, web):
-    paths = ["..%2F..%2Fout", "A", "a", "a.md/b", "con", "x?page=1", "x?page=2", "y" * 400]
+    paths = ["..%2F..%2Fout", "A", "a", "a.md/b", "a.md./c", "con", "x?page=1", "x?page=2", "y" * 400]
     web.pages = {"/": html("Home", links=paths)} | {f"/{path}": html(f"Page {path[:20]}") for path in paths}
     with zipfile.ZipFile(io.BytesIO(whole(workspace.site(workspace.build(web.url).site), "markdown"))) as archive:
         names = archive.namelist()
     assert len({name.casefold() for name in names}) == len(paths) + 1
     assert not [step for name in names for step in name.split("/") if step in ("", "..", "con.md") or len(step) > 255]
+    assert not [name for name in names if ".md/" in name]
 
 
 def test_a_pinned_quote_from_an_earlier_address_belongs_to_the_same_page(workspace, web):

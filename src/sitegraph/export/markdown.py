@@ -87,8 +87,9 @@ def _named_pages(records: Records) -> Iterator[tuple[str, AnyRow]]:
 
 def _step(text: str) -> str:
     """A name that any file system takes, that leads nowhere else, and that no page's file has."""
-    step = re.sub(r"[^\w.-]+|^\.|\.(?=md$)", "_", unquote(text), flags=re.IGNORECASE)
+    step = re.sub(r"[^\w.-]+|^\.", "_", unquote(text))
     step = step.encode()[:_MOST_STEP_BYTES].decode(errors="ignore").rstrip(".")
+    step = re.sub(r"\.(?=md$)", "_", step, flags=re.IGNORECASE)
     return f"_{step}" if _RESERVED.match(step) else step
 
 
