@@ -14,11 +14,13 @@ MAX_LINKS = 200_000
 
 _CHUNK = 1 << 15
 _SURELY_TOO_DEEP = 4 * MAX_DEPTH
+_MANY_TAGS = 100_000
+"""Stray end tags can balance the count. Below this, the parser takes a few seconds at worst."""
 _TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style)\b.*?(?:</\1|\Z)|(/?)([a-z][\w:-]*)[^<>]*(?<!/)>)", re.IGNORECASE | re.DOTALL
+    r"<(?:!--.*?(?:-->|\Z)|(script|style)\b.*?(?:</\1|\Z)|(/?)([a-z][\w:-]*)[^<>]*>)", re.IGNORECASE | re.DOTALL
 )
 _VOID = frozenset(
-    {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "wbr"}
+    {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
 )
 _CLOSED_BY_THE_NEXT = frozenset({"a", "p", "li", "dt", "dd", "tr", "td", "th", "option", "optgroup", "rt", "rp"})
 _CROWDED = re.compile(rf"""<\w+(?:\s++[^\s<>"'=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES}}}""")
@@ -29,15 +31,16 @@ def too_deep() -> PageError:
 
 
 def check_limits(html: str) -> None:
-    """Counting is enough for nearly every page. Only one with many unclosed tags is looked at closely."""
+    """Counting is enough for nearly every page. Only a huge one, or one with many unclosed tags, is looked at closely."""
     chunks = [
         (html.count("<", at, at + _CHUNK), html.count("</", at, at + _CHUNK)) for at in range(0, len(html), _CHUNK)
     ]
-    if sum(tags for tags, _ in chunks) > MAX_TAGS:
+    if (total := sum(tags for tags, _ in chunks)) > MAX_TAGS:
         raise PageError("too_large", f"it has more than {MAX_TAGS:,} tags")
     if any(not tags for tags, _ in chunks) and _CROWDED.search(html):
         raise PageError("too_large", f"an element has more than {MAX_ATTRIBUTES:,} attributes")
-    if max(accumulate(tags - 2 * closing for tags, closing in chunks), default=0) > _SURELY_TOO_DEEP:
+    unclosed = max(accumulate(tags - 2 * closing for tags, closing in chunks), default=0)
+    if total > _MANY_TAGS or unclosed > _SURELY_TOO_DEEP:
         _check_depth(html)
 
 
@@ -46,6 +49,9 @@ def _check_depth(html: str) -> None:
     counts: Counter[str] = Counter()
     for tag in _TAG.finditer(html):
         if not (name := (tag[3] or "").lower()) or name in _VOID:
+            continue
+        # A closing slash counts only in SVG and MathML.
+        if tag[0].endswith("/>") and (counts["svg"] or counts["math"] or name in ("svg", "math")):
             continue
         while counts[name] and (tag[2] or name in _CLOSED_BY_THE_NEXT):
             counts[closed := opened.pop()] -= 1
