@@ -200,3 +200,12 @@ def test_the_command_lists_decides_and_undoes(shop):
     )
     assert run("review", "shop", "undo", "1").stdout.startswith("Undone: pin")
     assert run("review", "shop", "merge", "Kettle").returncode == 2
+
+
+def test_an_edit_reaches_a_predicate_with_a_sharp_s(workspace, tmp_path):
+    site = build(
+        workspace, tmp_path, {"a.html": html("Amboss", "<table><tr><th>Größe<td>20 cm<tr><th>Gewicht<td>5 kg</table>")}
+    )
+    assert shown(site.facts(predicate="Größe")) == [("Amboss", "größe", "20 cm")]
+    site.edit("Amboss", "Größe", "30 cm")
+    assert shown(site.facts(predicate="Größe"))[0] == ("Amboss", "größe", "30 cm")

@@ -40,4 +40,4 @@ def name_key(name: str, entity_type: str = "") -> str:
 
 def predicate_key(label: str) -> str:
     """A label or a predicate as someone typed it, in snake_case."""
-    return _NOT_IN_WORD.sub("_", _CAMEL_HUMP.sub("_", label)).strip("_").casefold()
+    return _NOT_IN_WORD.sub("_", _CAMEL_HUMP.sub("_", label)).strip("_").lower()
