@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sitegraph.ask.analyser import EDGE_PUNCTUATION, fold
-from sitegraph.extract.subject import NUMBERING
+from sitegraph.extract.subject import after_numbering
 
 MOST_WORDS = 12
 _FLAG = re.compile(r"-[A-Za-z]{1,2}|%[A-Za-z]|\\[A-Za-z]{1,3}")
@@ -45,7 +45,7 @@ def key_of(name: str) -> str:
 
 
 def without_number(heading: str) -> str:
-    return heading[numbering.end() :] if (numbering := NUMBERING.match(heading)) else heading
+    return heading[after_numbering(heading) :]
 
 
 def names_in_heading(heading: str) -> list[str]:

@@ -31,7 +31,7 @@ class Embedder(Protocol):
 def load_embedder(name: ModelName) -> Embedder:
     needed = ["numpy"] if name.url else ["numpy", "onnxruntime", "tokenizers", "huggingface_hub"]
     if not all(map(find_spec, needed)):
-        raise UsageError("Embeddings need an extra. Install it with: pip install 'sitegraph[embed]'")
+        raise UsageError("Embeddings need an extra. Run `pip install '.[embed]'` in sitegraph's folder.")
     if name.url:
         from sitegraph.embed.endpoint import Endpoint
 

@@ -38,7 +38,7 @@ def sync(
         from neo4j import GraphDatabase
         from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
     except ImportError:
-        raise UsageError('This needs the Neo4j driver: pip install "sitegraph[neo4j]"') from None
+        raise UsageError("Neo4j needs an extra. Run `pip install '.[neo4j]'` in sitegraph's folder.") from None
     if "@" in uri:
         raise UsageError("The address takes no password. Give --user, and set NEO4J_PASSWORD.")
     try:
