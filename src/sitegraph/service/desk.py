@@ -29,6 +29,9 @@ class _CallersWorkspace(Workspace):
         super().__init__(public_only=public_only)
         self._only, self._crew, self._desk = desk.only, desk.crew, desk
 
+    def name_of(self, text: str) -> str:
+        return self._name_of(text)
+
     def _limits(self) -> Limits:
         access = self._desk.access
         return Limits(list(access.hosts), list(map(str, access.roots)))
@@ -74,10 +77,14 @@ class Desk:
                 self._opened.pop(name).workspace.close()
 
     def site(self, name: str) -> Site:
+        """By its name or its source."""
+        # The serial is taken first, so that a site which is replaced while it opens counts as stale.
+        if (serial := self.catalog.serial(name)) is None:
+            name = _CallersWorkspace(self).name_of(name)
+            serial = self.catalog.serial(name)
         opened = self._opened.get(name)
-        if not (opened and self.catalog.shows(opened.site.name) and self._is_current(opened)):
-            # Taken first, so that a site which is replaced while it opens counts as stale.
-            serial, workspace = self.catalog.serial(name), self.unlimited_workspace()
+        if opened is None or opened.serial != serial:
+            workspace = self.unlimited_workspace()
             self._opened[name] = _Opened(workspace.site(name), workspace, serial)
             if opened:
                 opened.workspace.close()

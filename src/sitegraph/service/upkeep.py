@@ -86,8 +86,8 @@ class Upkeep:
 def sites_due(desk: Desk) -> list[str]:
     due = []
     for site in desk.catalog.names():
-        # One damaged file must not stand in the way of the other sites.
-        with suppress(StoreError):
+        # A site that is damaged, or has just been removed, must not stand in the way of the others.
+        with suppress(StoreError, NotFoundError):
             if any(_due(desk, site)):
                 due.append(site)
     return due

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from sqlalchemy import ColumnElement, Connection, Table
 
-from sitegraph.errors import BusyError
+from sitegraph.errors import BusyError, NotFoundError
 from sitegraph.files import TextFile
 
 if TYPE_CHECKING:
@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 DAMAGED = "the file is damaged. Restore it from a backup, or remove the site and build it again"
 FIELDS = {"name_terms": 3.0, "context_terms": 1.0, "body_terms": 1.0, "incoming_terms": 0.5}
 """The columns of `passages` that are indexed, and their weights in nomination."""
+
+
+def removed(site: str) -> NotFoundError:
+    return NotFoundError(f"The site {site} has been removed.")
 
 
 class Frequency(NamedTuple):

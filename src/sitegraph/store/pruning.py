@@ -9,7 +9,7 @@ from sitegraph.store.tables import entities, facts, links, pages, quotes, relati
 
 def prune_history(session: Session, oldest: int) -> int:
     """Delete what no run from `oldest` on needs. Returns the oldest run that is left."""
-    oldest = max(oldest, session.scalar(select(sites.c.oldest_run).where(sites.c.id == session.site)))
+    oldest = max(oldest, session.site_value(sites.c.oldest_run))
     for table in (entities, facts, relations, links, pages):
         is_past = and_(session.ours(table), table.c.end_run <= oldest)
         if table is pages:

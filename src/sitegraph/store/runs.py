@@ -51,27 +51,25 @@ def mark_interrupted(session: Session) -> None:
 
 
 def complete_run(session: Session, summary: Summary, inputs: int, proposals: int) -> None:
-    text = msgspec.json.encode(summary).decode()
-    _end_run(session, summary.run, status="complete", inputs=inputs, proposals=proposals, summary=text)
+    _change(session, summary.run, status="complete", finished_at=now(), inputs=inputs, proposals=proposals)
+    revise_summary(session, summary)
     session.execute(update(sites).where(sites.c.id == session.site).values(current_run=summary.run))
 
 
 def revise_summary(session: Session, summary: Summary) -> None:
-    text = msgspec.json.encode(summary).decode()
-    session.execute(update(runs).where(session.ours(runs), runs.c.number == summary.run).values(summary=text))
+    _change(session, summary.run, summary=msgspec.json.encode(summary).decode())
 
 
 def add_cost(session: Session, number: int, usd: float) -> None:
-    more = runs.c.cost_usd + usd
-    session.execute(update(runs).where(session.ours(runs), runs.c.number == number).values(cost_usd=more))
+    _change(session, number, cost_usd=runs.c.cost_usd + usd)
 
 
 def fail_run(session: Session, number: int, error: str) -> None:
-    _end_run(session, number, status="failed", error=error)
+    _change(session, number, status="failed", finished_at=now(), error=error)
 
 
-def _end_run(session: Session, number: int, **values: Any) -> None:
-    session.execute(update(runs).where(session.ours(runs), runs.c.number == number).values(finished_at=now(), **values))
+def _change(session: Session, number: int, **values: Any) -> None:
+    session.execute(update(runs).where(session.ours(runs), runs.c.number == number).values(values))
 
 
 def current_state(session: Session) -> tuple[int | None, int | None]:
@@ -119,7 +117,7 @@ def find_run(session: Session, name: RunName) -> int:
         number = max((run for run, finished in times.items() if finished <= moment), default=0)
         if not number:
             raise NotFoundError(f"{session.name} had not been built by {name}.")
-    oldest = session.scalar(select(sites.c.oldest_run).where(sites.c.id == session.site))
+    oldest = session.site_value(sites.c.oldest_run)
     if number < oldest:
         raise NotFoundError(f"The history of {session.name} before run {oldest} was pruned.")
     return number

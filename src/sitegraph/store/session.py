@@ -7,8 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Executable, FromClause, Result, Row, Table, and_, delete, or_, select
 
-from sitegraph.errors import NotFoundError
-from sitegraph.store.database import Database
+from sitegraph.store.database import Database, removed
 from sitegraph.store.tables import sites
 
 MAX_PARAMETERS = 5000
@@ -31,9 +30,13 @@ class Session:
     @cached_property
     def run(self) -> int:
         """The site's current run; 0 before its first build has finished."""
-        if (run := self.scalar(select(sites.c.current_run).where(sites.c.id == self.site))) is None:
-            raise NotFoundError(f"The site {self.name} has been removed.")
-        return int(run)
+        return int(self.site_value(sites.c.current_run))
+
+    def site_value(self, column: ColumnElement[Any]) -> Any:
+        """A value from the site's own row. The column must be one that is never null."""
+        if (value := self.scalar(select(column).where(sites.c.id == self.site))) is None:
+            raise removed(self.name)
+        return value
 
     def ours(self, table: FromClause) -> ColumnElement[bool]:
         return table.c.site == self.site

@@ -77,8 +77,7 @@ def mark_deterministic(store: SiteStore, options: BuildOptions, mark: bool | Non
 
 
 def load_options(session: Session) -> BuildOptions:
-    stored = session.scalar(select(sites.c.options).where(sites.c.id == session.site))
-    return msgspec.json.decode(stored, type=BuildOptions)
+    return msgspec.json.decode(session.site_value(sites.c.options), type=BuildOptions)
 
 
 def save_options(session: Session, options: BuildOptions) -> None:

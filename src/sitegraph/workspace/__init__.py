@@ -1,5 +1,6 @@
 """The entry to the Python API: a data folder or a database, and the sites in it."""
 
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from os import fspath
@@ -9,12 +10,9 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 from msgspec import Struct
 
-from sitegraph.errors import StoreError, UsageError
+from sitegraph.errors import NotFoundError, StoreError, UsageError
 from sitegraph.records.events import Summary
-from sitegraph.sources.target import (
-    check_headers,
-    with_cookies,
-)
+from sitegraph.sources.target import check_headers, with_cookies
 from sitegraph.workspace.base import StrPath
 from sitegraph.workspace.queueing import Queueing
 
@@ -97,8 +95,10 @@ class Workspace(Queueing):
         """A site, by its name or by the address or folder that it was built from."""
         from sitegraph.site import Site
 
-        site = Site(self._catalog().open(self._name_of(fspath(name))), self.settings)
-        self._opened.append(site)
+        store = self._catalog().open(self._name_of(fspath(name)))
+        self._opened.add(site := Site(store, self.settings))
+        # A program that takes a site for each request, and drops it, would otherwise run out of files.
+        weakref.finalize(site, store.close)
         return site
 
     def sites(self) -> list[SiteInfo]:
@@ -113,6 +113,9 @@ class Workspace(Queueing):
                     found.append(SiteInfo(name, store.source, *built))
             except StoreError as error:
                 found.append(SiteInfo(name, "", None, None, str(error)))
+            except NotFoundError:
+                # It was removed after the names were listed.
+                continue
         return found
 
     def remove(self, name: StrPath) -> str:
@@ -120,7 +123,7 @@ class Workspace(Queueing):
         from sitegraph.node.folder import NodeFolder
 
         found = self._name_of(fspath(name))
-        for site in self._opened:
+        for site in list(self._opened):
             if site.name == found:
                 site.close()
         self._catalog().remove(found)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Self
+from weakref import WeakSet
 
 from sitegraph.errors import NotFoundError, UsageError
 from sitegraph.settings import Setting, load_settings, user_path
@@ -21,7 +22,7 @@ class WorkspaceBase:
 
     def __init__(self, home: StrPath | None = None, **settings: object) -> None:
         self.settings, self._config = load_settings(home=home and fspath(home), **settings)
-        self._opened: list[Site] = []
+        self._opened: WeakSet[Site] = WeakSet()
 
     def __enter__(self) -> Self:
         return self
@@ -31,8 +32,8 @@ class WorkspaceBase:
 
     def close(self) -> None:
         """Close every site that this workspace opened."""
-        while self._opened:
-            self._opened.pop().close()
+        for site in list(self._opened):
+            site.close()
 
     def config(self) -> list[Setting]:
         """Each setting's value, and where it comes from."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from sitegraph.errors import BusyError, StoreError
+from sitegraph.errors import BusyError, NotFoundError, StoreError
 from sitegraph.files import exclusively
 from sitegraph.store.catalog import Catalog, Only
 from sitegraph.store.session import Session
@@ -30,8 +30,8 @@ class FolderCatalog(Catalog):
 
     def _built_from(self, source_key: str) -> Iterator[str]:
         for name in self.names():
-            # One damaged file must not stand in the way of the other sites.
-            with suppress(StoreError), closing(self.open(name)) as store:
+            # A file that is damaged, or has just been removed, must not stand in the way of the other sites.
+            with suppress(StoreError, NotFoundError), closing(self.open(name)) as store:
                 if store.source_key == source_key:
                     yield name
 
@@ -52,6 +52,7 @@ class FolderCatalog(Catalog):
             self._delete(draft)
             self._delete(path)
             try:
+                draft.touch(0o644)
                 with closing(SiteFile(draft)) as database, database.transaction(write=True) as connection:
                     insert_site(connection, name, source, source_key)
                     fill(Session(database, connection, name))

@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from sitegraph.errors import BusyError, StoreError
 from sitegraph.files import LocalFile, exclusively
-from sitegraph.store.database import DAMAGED, Database
+from sitegraph.store.database import DAMAGED, Database, removed
 from sitegraph.store.migrations import migrate
 from sitegraph.store.sqlite import full_text
 from sitegraph.store.tables import metadata
@@ -61,12 +61,20 @@ class SiteFile(Database):
 
     @contextmanager
     def transaction(self, write: bool = False, durable: bool = False) -> Iterator[Connection]:
+        with self._connection() as connection:
+            if write:
+                # With a write-ahead log, `NORMAL` survives a kill, and spares each commit a wait for the disk.
+                connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        # A new connection would make an empty file in its place, and an old one would write to the deleted file.
+        if not self._path.exists():
+            raise removed(self._path.stem)
         try:
             with self._engine.begin() as connection:
-                if write:
-                    # With a write-ahead log, `NORMAL` survives a kill, and spares each commit a wait for the disk.
-                    connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
@@ -116,7 +124,7 @@ class SiteFile(Database):
             connection.exec_driver_sql(f"PRAGMA cache_size=-{_CACHE}")
 
     def give_back_space(self) -> None:
-        with self._engine.connect() as connection:
+        with self._connection() as connection:
             connection.exec_driver_sql("VACUUM")
 
     def close(self) -> None:
