@@ -118,6 +118,26 @@ def test_new_code_reads_the_snapshots_again_with_no_crawl(workspace, web, shop, 
     assert (web.requests, timeless(shop)) == ([], before)
 
 
+def test_a_refresh_follows_a_failed_build_by_another_version(workspace, tmp_path, monkeypatch):
+    workspace.build(folder := write(tmp_path / "tools", {"anvil.html": product("Anvil", 5)}))
+    (folder / "anvil.html").unlink()
+    with monkeypatch.context() as other:
+        other.setattr("sitegraph.build.intake.code_version", lambda: 1)
+        with pytest.raises(BuildError):
+            workspace.build(folder)
+    workspace.build(write(folder, {"anvil.html": product("Anvil", 6)}))
+    assert [fact.value for fact in workspace.site("tools").facts("Anvil", predicate="price")] == [6]
+
+
+def test_new_code_that_can_read_no_snapshot_retires_nothing(shop, monkeypatch):
+    before = timeless(shop)
+    monkeypatch.setattr("sitegraph.build.intake.code_version", lambda: 1)
+    monkeypatch.setattr("sitegraph.build.jobs.read_page", None)
+    with Workspace(workers=1) as alone, pytest.raises(BuildError, match="cannot be read any more"):
+        alone.build(shop.name, crawl=False)
+    assert (shop.runs()[-1].status, timeless(shop)) == ("failed", before)
+
+
 def test_a_new_schema_needs_no_crawl(workspace, web, shop, tmp_path):
     schema = write(tmp_path, {"schema.toml": "[predicates.sku]"}) / "schema.toml"
     web.requests.clear()

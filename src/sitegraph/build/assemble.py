@@ -95,6 +95,9 @@ class Assembly:
         graph = self._link_graph()
         for key, copy in inputs.pages.items():
             if (copy.url, copy.checksum) != ((old := earlier.pages[key]).url, old.checksum):
+                # A build by another version drops the readings, even if it then fails.
+                if not cache.has_reading(self._session, old):
+                    return False
                 now, then = (unpack_outline(cache.packed_outline(self._session, each)) for each in (copy, old))
                 held = self._extracting.before[self._ids[key]]
                 if now.provides != then.provides or digest(graph.add(key, now.links)) != held.links_digest:

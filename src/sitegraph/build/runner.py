@@ -137,6 +137,8 @@ class Build:
             await in_lanes(
                 intake.lanes, [key for key, copy in site.pages.items() if not intake.has_read(copy)], read_again
             )
+            if not site.pages:
+                raise BuildError(f"No page was read. {haul.notes[-1]} Nothing was retired.")
         except BuildError as error:
             with self.store.session(write=True) as session:
                 runs.fail_run(session, intake.run, str(error))

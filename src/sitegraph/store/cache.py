@@ -23,6 +23,7 @@ class Extracted(NamedTuple):
 _ONE_READING = and_(
     readings.c.site == bindparam("s"), readings.c.url == bindparam("u"), readings.c.checksum == bindparam("c")
 )
+_HAS_READING = select(exists().where(_ONE_READING))
 _OUTLINE = select(readings.c.outline).where(_ONE_READING)
 _PAGE = select(readings.c.page).where(_ONE_READING)
 
@@ -56,6 +57,10 @@ def save_readings(session: Session, batch: Sequence[tuple[Copy, PackedReading]],
 
 def forget_other_versions(session: Session, version: int) -> None:
     session.execute(delete(readings).where(session.ours(readings), readings.c.version != version))
+
+
+def has_reading(session: Session, copy: Copy) -> bool:
+    return bool(session.scalar(_HAS_READING, {"s": session.site, "u": copy.url, "c": copy.checksum}))
 
 
 def packed_outline(session: Session, copy: Copy) -> bytes:
