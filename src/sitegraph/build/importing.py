@@ -39,12 +39,20 @@ class Import:
     def store(self, session: Session, lines: Iterable[Submitted | Malformed], read: Sequence[str]) -> None:
         """`read` has the ids of sections to mark as read, though no claim may come from them."""
         rows: dict[str, AnyRow] = {}
+        # A search for a page that is not there reads all the site's addresses, so it is not repeated.
+        unknown: dict[str, NotFoundError | UsageError] = {}
         wanted: defaultdict[str, defaultdict[str, list[Submitted]]] = defaultdict(lambda: defaultdict(list))
 
         def page_of(url: str, section: str) -> str:
             name = section.partition("-")[0] or url
+            if name in unknown:
+                raise unknown[name].with_traceback(None)
             if name not in rows:
-                row = find_page(session, name)
+                try:
+                    row = find_page(session, name)
+                except (NotFoundError, UsageError) as error:
+                    unknown[name] = error
+                    raise
                 rows[name] = rows[row.id] = row
             return str(rows[name].id)
 

@@ -112,7 +112,8 @@ class Plan:
     def _survey(self, session: Session) -> None:
         order, cached, applied = self._order, proposals.cached_replies(session), proposals.model_batches(session)
         version = digest((self._system, REPLY_SCHEMA, str(order.model)))
-        taken: Counter[str] = Counter()
+        taken_pages: set[str] = set()
+        taken_sections = 0
         for each in readable_sections(session, self.skipped):
             keys = digest((version, each.key)), digest((version, each.key, "gleaned"))
             job = Job(each.page.id, each.section, each.key, each.page.text_of(each.section), *keys)
@@ -127,12 +128,13 @@ class Plan:
                     continue
             else:
                 self._unread.append(job)
-            if taken.total() == order.max_sections:
+            if taken_sections == order.max_sections:
                 self.reached = self.reached or "max_sections"
-            elif job.page not in taken and len(taken) == order.max_pages:
+            elif job.page not in taken_pages and len(taken_pages) == order.max_pages:
                 self.reached = self.reached or "max_model_pages"
             else:
-                taken[job.page] += 1
+                taken_pages.add(job.page)
+                taken_sections += 1
                 self.first += [] if best else [job]
                 self.second += [job] if order.glean else []
 
