@@ -18,7 +18,7 @@ from typing import Any, Self
 from sitegraph.build.worker import SIZE_BYTES, attempt, frame
 from sitegraph.errors import PageError
 
-MAX_WORKERS = 8
+_MOST_WORKERS = 8
 _WORK_WORTH_A_POOL = 0.1
 """Seconds of work done in this process, which is about what a worker takes to start."""
 _JOBS_IN_HAND = 8
@@ -27,6 +27,10 @@ _SECONDS_PER_JOB = 120
 _PIPE_BYTES = 1 << 20
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 """Or glibc gives a page's memory back to the system after each page, and has to fault it in again for the next."""
+
+
+def cores_to_use(wanted: int = 0) -> int:
+    return wanted or min(os.process_cpu_count() or 1, _MOST_WORKERS)
 
 
 async def start_process(module: str, *needed: str, **options: Any) -> asyncio.subprocess.Process:
@@ -102,7 +106,7 @@ class _Worker:
 
 class Pool:
     def __init__(self, workers: int) -> None:
-        cores = workers or min(os.process_cpu_count() or 1, MAX_WORKERS)
+        cores = cores_to_use(workers)
         self._size = cores if cores > 1 else 0
         self.lanes = max(self._size * _JOBS_IN_HAND, 1)
         self._workers: list[_Worker] = []

@@ -9,6 +9,7 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from sitegraph.errors import RefusedError, UsageError
+from sitegraph.settings import user_path
 
 _HOST = re.compile(r"(?P<name>[\w.-]+|\[[\da-f:.]+\])(?::(?P<port>\d{1,5}))?")
 
@@ -62,8 +63,6 @@ class Access:
 
     def path(self, text: str) -> Path:
         """The real path, if it is under a root. The refusal is the same whether or not the file exists."""
-        from sitegraph.settings import user_path
-
         if not self.roots:
             raise RefusedError("This server reads no files. Its operator can start it with --allow-root FOLDER.")
         try:

@@ -1,9 +1,9 @@
 """One server's workers and jobs."""
 
 import asyncio
-import os
 from typing import TYPE_CHECKING, Self
 
+from sitegraph.build.pool import cores_to_use
 from sitegraph.logs import start_logging
 from sitegraph.service.access import Access
 from sitegraph.service.jobs import Jobs
@@ -14,7 +14,6 @@ from sitegraph.settings import load_settings
 if TYPE_CHECKING:
     from sitegraph.service.desk import Desk
 
-_MOST_QUICK_WORKERS = 8
 _SLOW_WORKERS = 4
 _BACKGROUND = 5
 """The niceness of work that nobody is waiting on from moment to moment."""
@@ -30,8 +29,7 @@ class Service:
         start_logging(settings)
         self.is_queueing = is_queueing = may_queue and bool(settings.database_url)
         self.access = access
-        cores = min(os.process_cpu_count() or 1, _MOST_QUICK_WORKERS)
-        self.quick = Workers(access, max(cores, 2), niceness=0, idle_seconds=1800)
+        self.quick = Workers(access, max(cores_to_use(), 2), niceness=0, idle_seconds=1800)
         self.slow = Workers(access, _SLOW_WORKERS, niceness=_BACKGROUND, idle_seconds=60)
         self.builders = Workers(access, max_builds, niceness=_BACKGROUND, idle_seconds=10)
         self.jobs = Jobs(self.quick, self.builders, settings if is_queueing else None)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import signal
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
@@ -16,7 +15,7 @@ from procrastinate.exceptions import ConnectorException
 from procrastinate.manager import JobManager
 from procrastinate.worker import Worker as Loop
 
-from sitegraph.build.pool import MAX_WORKERS, Pool
+from sitegraph.build.pool import Pool, cores_to_use
 from sitegraph.errors import BusyError, StoreError
 from sitegraph.queue import exchange, schedules, tasks
 from sitegraph.queue.batches import Calls, Fetches, unpack
@@ -39,7 +38,7 @@ _log = logging.getLogger("sitegraph")
 class Worker:
     def __init__(self, queue: Queue, max_builds: int) -> None:
         self._settings, self._server, self._max_builds = queue.settings, queue.server, max_builds
-        cores = self._settings.workers or min(os.process_cpu_count() or 1, MAX_WORKERS)
+        cores = cores_to_use(self._settings.workers)
         # Always in other processes, or a slow page would silence the heartbeat.
         self._pool = Pool(max(cores, 2))
         self._batches_at_once = max(2 * cores, 4)
