@@ -160,3 +160,17 @@ def test_a_callers_key_serves_one_request_and_the_operators_serves_the_operators
             assert operators.requests[0][1]["Authorization"] == f"Bearer {KEY}"
             shown = api.get("/api/config").text + api.get("/api/builds").text + "".join(api.log)
             assert (KEY in shown, "callers-key" in shown) == (False, False)
+
+
+def test_a_made_up_key_does_not_open_the_operators_keyless_model(tmp_path):
+    folder = write(tmp_path / "firms", firms(2))
+    question = {"question": "When was Firmaa Works founded?", "model_key": "made-up"}
+    with Scripted() as operators:
+        variables = {"SITEGRAPH_MODEL": "vllm:own", "SITEGRAPH_MODEL_URL": operators.url}
+        with serving(
+            "--allow-root", folder, SITEGRAPH_TOKEN=TOKEN, SITEGRAPH_READ_TOKEN=READ_TOKEN, **variables
+        ) as api:
+            api.headers.update(bearer(TOKEN))
+            build(api, folder)
+            assert problem(api.post("/api/sites/firms/ask", json=question, headers=bearer(READ_TOKEN))) == FORBIDDEN
+        assert operators.requests == []

@@ -25,7 +25,8 @@ def with_permitted_model(desk: Desk, arguments: dict[str, Any]) -> dict[str, Any
     chosen, operators = choose_model(settings, name, url, key), choose_model(settings) if settings.model else None
     if chosen.key and not key and chosen != operators:
         raise RefusedError(f"{chosen} is not this server's model, so it needs your own `model_key`.")
-    if url or not operators or chosen.url != operators.url:
+    # A model that asks for no key takes a made-up one too, which must not buy a way round the operator's limits.
+    if url or not operators or chosen.url != operators.url or (key and not operators.key):
         desk.access.check_address(chosen.url)
         chosen = replace(chosen, public_only=not desk.access.lists(chosen.url))
     return arguments | {"model": chosen}
