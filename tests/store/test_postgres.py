@@ -2,6 +2,7 @@
 
 import random
 import string
+from pathlib import Path
 
 import pytest
 from msgspec import to_builtins
@@ -100,6 +101,17 @@ def test_a_copy_there_and_back_has_the_history_and_the_decisions(cli, workspace,
             assert values(each.site("college"), "Ada Okafor", "email") == []
             each.site("college").undo(2)
             assert values(each.site("college"), "Ada Okafor", "email") != []
+
+
+def test_a_copy_neither_obeys_nor_loses_the_decisions_of_a_removed_site(workspace, local, college_folder):
+    for each in (workspace, local):
+        each.build(college_folder)
+    local.site("college").edit("Ada Okafor", "office", "Room 3.01")
+    local.remove("college")
+    workspace.copy("college", to="sqlite")
+    review = local.site("college").review()
+    assert review.decisions == []
+    assert "Room 3.01" in Path(review.decisions_file).read_text(encoding="utf-8")
 
 
 def test_text_that_postgres_cannot_hold_or_index_ends_no_build(workspace, local, web):

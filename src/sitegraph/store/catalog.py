@@ -45,7 +45,7 @@ def _require_extra() -> None:
     from importlib.util import find_spec
 
     if not (find_spec("psycopg") and find_spec("procrastinate")):
-        raise UsageError("PostgreSQL needs an extra. Install it with: pip install 'sitegraph[postgres]'")
+        raise UsageError("PostgreSQL needs an extra. Run `pip install '.[postgres]'` in sitegraph's folder.")
 
 
 class Catalog(ABC):

@@ -28,7 +28,15 @@ def copy_site(original: SiteStore, destination: Catalog) -> None:
             if kind == "decisions" or path:
                 text, file = original.database.owners_file(kind, path).read(), copy.database.owners_file(kind, path)
                 file.adopt()
-                file.write(text)
+                file.write(_keeping(file.read(), text) if kind == "decisions" else text)
 
     with original.lock():
         destination.create_like(original, fill)
+
+
+def _keeping(left: str, text: str) -> str:
+    """A removed site leaves its decisions. They must neither bear on the copy nor be lost."""
+    if left in text:
+        return text
+    remarks = ("Left by an earlier site of this name:", *left.splitlines())
+    return f"{text}\n" + "".join(f"# {line}\n" for line in remarks)
