@@ -31,7 +31,7 @@ def too_deep() -> PageError:
 
 
 def check_limits(html: str) -> None:
-    """Counting is enough for nearly every page. Only a huge one, or one with many unclosed tags, is looked at closely."""
+    """Counting is enough for nearly every page. Only a huge one, or one with many open tags, gets a close look."""
     chunks = [
         (html.count("<", at, at + _CHUNK), html.count("</", at, at + _CHUNK)) for at in range(0, len(html), _CHUNK)
     ]
