@@ -50,7 +50,8 @@ def features(site: Site, scratch: str) -> list[Feature]:
     (url, title), *_ = site.sql("SELECT url, title FROM pages ORDER BY id LIMIT 1").rows
     rows = site.sql("SELECT subject, object FROM relations WHERE object != subject ORDER BY id LIMIT 2").rows
     entity, name, predicate = site.sql("SELECT subject, subject_name, predicate FROM facts ORDER BY id LIMIT 1").rows[0]
-    start, goal = (rows[0][0], rows[-1][1]) if rows else (entity, entity)
+    ends = [(rows[0][0], row[1]) for row in reversed(rows)]
+    start, goal = next((pair for pair in ends if site.path(*pair) is not None), (entity, entity))
     question, count = f"What is the {predicate.replace('_', ' ')} of {name}?", "SELECT count(*) FROM facts"
     return [
         Feature("search", {"query": title}, [title], "search"),

@@ -28,6 +28,11 @@ class QuietHandler(SimpleHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     request_queue_size = 128
 
+    def handle_error(self, *arguments: object) -> None:
+        # A crawler that has finished may drop its idle connections.
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(*arguments)
+
 
 @contextmanager
 def served(folder: Path, before_reply: Callable[[], None] = lambda: None) -> Iterator[str]:
