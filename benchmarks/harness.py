@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 COMMAND = [sys.executable, "-m", "sitegraph"]
@@ -28,7 +29,7 @@ class QuietHandler(SimpleHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def handle_error(self, *arguments: object) -> None:
+    def handle_error(self, *arguments: Any) -> None:
         # A crawler that has finished may drop its idle connections.
         if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(*arguments)

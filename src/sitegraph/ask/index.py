@@ -21,7 +21,6 @@ from sitegraph.records.passages import Content, PassageKind
 from sitegraph.records.urls import identity
 from sitegraph.store import vectors
 from sitegraph.store.database import Frequency
-from sitegraph.store.passages import of_site
 from sitegraph.store.session import MAX_PARAMETERS, Session
 from sitegraph.store.tables import entities, pages, passage_names, passages, search_totals, visits
 from sitegraph.views.records import Records
@@ -36,7 +35,7 @@ _decode_content = Decoder(Content).decode
 _LABELLED_SECRET = re.compile(f"^[^:]{{1,60}}: ?{BLACKED_OUT}+")
 _KEYS: BindParameter[Any] = bindparam("keys", expanding=True)
 _SITE: BindParameter[int] = bindparam("s")
-_PASSAGES = select(*list(passages.c)[1:]).where(of_site(_SITE), passages.c.id.in_(_KEYS))
+_PASSAGES = select(*list(passages.c)[1:]).where(passages.c.site == _SITE, passages.c.id.in_(_KEYS))
 _NAMED = select(*passage_names.c["name", "passage", "strength"]).where(
     passage_names.c.site == _SITE, passage_names.c.name.in_(_KEYS)
 )

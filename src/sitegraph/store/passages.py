@@ -2,37 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import batched
-from typing import Any
 
-from sqlalchemy import BindParameter, ColumnElement, bindparam, delete, func, select, update
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy import bindparam, delete, func, select, update
 
 from sitegraph.records.passages import PagePassages
 from sitegraph.store.session import MAX_PARAMETERS, Session
 from sitegraph.store.tables import passage_names, passage_vectors, passages, search_totals
-
-
-class _OnSharedTable(FunctionElement[bool]):
-    """A condition that only a table of many sites needs."""
-
-    inherit_cache = True
-
-
-@compiles(_OnSharedTable)
-def _as_written(element: _OnSharedTable, compiler: SQLCompiler, **options: Any) -> str:
-    return compiler.process(element.clauses, **options)
-
-
-@compiles(_OnSharedTable, "sqlite")
-def _as_true(*_: object, **__: object) -> str:
-    return "1"
-
-
-def of_site(site: int | BindParameter[int]) -> ColumnElement[bool]:
-    """For a lookup of passages by id. Told the site, SQLite would scan that index and not look up each id."""
-    return _OnSharedTable(passages.c.site == site)
 
 
 class PassageWriter:
@@ -42,7 +17,7 @@ class PassageWriter:
         self._session = session
         self._full_text = session.database.full_text
         self._first_new = self._next = 1 + (
-            session.scalar(select(func.max(passages.c.id)).where(of_site(session.site))) or 0
+            session.scalar(select(func.max(passages.c.id)).where(session.ours(passages))) or 0
         )
         totals = session.rows(select(*search_totals.c["passages", "body_chars"]).where(session.ours(search_totals)))
         self._count: int = totals[0].passages if totals else 0
@@ -84,7 +59,7 @@ class PassageWriter:
         for batch in batched(changed, MAX_PARAMETERS, strict=False):
             if indexed := [passage for passage in batch if passage < self._first_new]:
                 self._full_text.remove(session, passages.c.id.in_(indexed))
-            one = update(passages).where(of_site(session.site), passages.c.id == bindparam("passage"))
+            one = update(passages).where(session.ours(passages), passages.c.id == bindparam("passage"))
             session.execute(
                 one.values(incoming_terms=bindparam("terms")),
                 [{"passage": passage, "terms": changed[passage]} for passage in batch],

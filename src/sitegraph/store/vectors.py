@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, delete, func, select, update
 
-from sitegraph.store.passages import of_site
 from sitegraph.store.session import Session
 from sitegraph.store.tables import embedders, pages, passage_vectors, passages, vectors
 
@@ -39,7 +38,7 @@ def contents(session: Session, ids: Collection[int]) -> Sequence[Row[*tuple[Any,
     found = select(passages.c.id, passages.c.content, pages.c.url, pages.c.title)
     return session.rows(
         found.where(
-            of_site(session.site), passages.c.id.in_(ids), session.current(pages), pages.c.id == passages.c.page
+            session.ours(passages), passages.c.id.in_(ids), session.current(pages), pages.c.id == passages.c.page
         )
     )
 

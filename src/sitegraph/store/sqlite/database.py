@@ -23,6 +23,8 @@ _BUSY_SECONDS = 60
 _CACHE, _CACHE_PER_PAGE, _MOST_CACHE, _STREAMING_CACHE = 48 << 10, 3, 1 << 20, 8 << 10
 """In KiB."""
 _ROWS_PER_STATEMENT = 32
+_ROWS_LEFT = (10**8, 10**8, 10, 2, 1)
+"""In all, and after each column of an index. The first is large, so that even thousands of keys are looked up."""
 _ADVICE = {
     sqlite3.SQLITE_FULL: "the disk is full. Free some space and run the command again; the last graph is intact",
     sqlite3.SQLITE_READONLY: "it is read-only",
@@ -134,6 +136,20 @@ class SiteFile(Database):
 def _create(connection: Connection) -> None:
     metadata.create_all(connection, checkfirst=False)
     full_text.create(connection)
+    _describe_indexes(connection)
+
+
+def _describe_indexes(connection: Connection) -> None:
+    """Tell the planner that all rows have the same site. It would take that for a narrow search, and scan them all."""
+    connection.exec_driver_sql("ANALYZE sqlite_schema")
+    found = connection.exec_driver_sql(
+        "SELECT tbl_name, s.name, count(*) FROM sqlite_schema AS s, pragma_index_info(s.name) AS c "
+        "WHERE type = 'index' GROUP BY s.name HAVING max(c.seqno = 0 AND c.name = 'site')"
+    )
+    rows = [(table, index, " ".join(map(str, _ROWS_LEFT[: 1 + size]))) for table, index, size in found]
+    connection.exec_driver_sql("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", rows)
+    # This time it loads them.
+    connection.exec_driver_sql("ANALYZE sqlite_schema")
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
