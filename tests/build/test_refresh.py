@@ -4,6 +4,8 @@ import threading
 import pytest
 
 from sitegraph import BuildError, Workspace
+from sitegraph.errors import PageError
+from sitegraph.readers import read_page
 from sitegraph.records.events import Stage
 from tests.sites import html, product, replace_in, timeless, values, write
 from tests.web import Reply, redirect
@@ -136,6 +138,22 @@ def test_new_code_that_can_read_no_snapshot_retires_nothing(shop, monkeypatch):
     with Workspace(workers=1) as alone, pytest.raises(BuildError, match="cannot be read any more"):
         alone.build(shop.name, crawl=False)
     assert (shop.runs()[-1].status, timeless(shop)) == ("failed", before)
+
+
+def test_new_code_that_can_read_few_snapshots_needs_leave_to_retire_the_rest(shop, monkeypatch):
+    def read_the_home_page(url, *more):
+        if not url.endswith("/"):
+            raise PageError("unsupported", "it is not understood")
+        return read_page(url, *more)
+
+    before = timeless(shop)
+    monkeypatch.setattr("sitegraph.build.intake.code_version", lambda: 1)
+    monkeypatch.setattr("sitegraph.build.jobs.read_page", read_the_home_page)
+    with Workspace(workers=1) as alone:
+        with pytest.raises(BuildError, match=r"10 of 11 pages \(10 stored copy unreadable"):
+            alone.build(shop.name, crawl=False)
+        assert timeless(shop) == before
+        assert alone.build(shop.name, crawl=False, allow_loss=True).pages == 1
 
 
 def test_a_new_schema_needs_no_crawl(workspace, web, shop, tmp_path):

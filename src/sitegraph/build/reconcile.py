@@ -62,10 +62,15 @@ def _refuse_mass_loss(
     for key in changed:
         if now[haul.pages[key].checksum] >= _LEAST_LOOKALIKES and before[known[key].checksum] < _LEAST_LOOKALIKES:
             losses["replaced by one and the same page"] += 1
-    if losses.total() * 2 > len(known):
+    refuse_losses(losses, len(known))
+
+
+def refuse_losses(losses: Counter[str], pages: int) -> None:
+    """`losses` counts pages by their cause, and `pages` is how many the site had."""
+    if losses.total() * 2 > pages:
         causes = ", ".join(f"{count:,} {cause.replace('_', ' ')}" for cause, count in losses.most_common())
         raise BuildError(
-            f"This refresh would lose {losses.total():,} of {len(known):,} pages ({causes}), so nothing was changed. "
+            f"This refresh would lose {losses.total():,} of {pages:,} pages ({causes}), so nothing was changed. "
             "If the site really shrank, build again with --allow-loss."
         )
 

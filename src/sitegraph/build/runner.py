@@ -14,7 +14,7 @@ from sitegraph.build.embedding import Embedding, embed_passages, plan_embedding
 from sitegraph.build.inputs import Folder, Inputs, Proposed
 from sitegraph.build.intake import StoreIntake
 from sitegraph.build.pushed import add_pushed
-from sitegraph.build.reconcile import Reconciled, reconcile
+from sitegraph.build.reconcile import Reconciled, reconcile, refuse_losses
 from sitegraph.build.relating import notes_on_relations, relate
 from sitegraph.errors import BuildError, PageError
 from sitegraph.links.graph import judge
@@ -127,6 +127,7 @@ class Build:
             haul = await self._source(intake).collect(intake) if self.crawl else self._last_haul(intake)
             site = reconcile(haul, intake.known, self.allow_loss)
             await add_pushed(self.store, intake, haul, site)
+            unread = [key for key, copy in site.pages.items() if not intake.has_read(copy)]
 
             async def read_again(key: str) -> None:
                 try:
@@ -134,11 +135,12 @@ class Build:
                 except PageError as error:
                     haul.notes.append(f"The stored copy of {site.pages.pop(key).url} cannot be read any more: {error}.")
 
-            await in_lanes(
-                intake.lanes, [key for key, copy in site.pages.items() if not intake.has_read(copy)], read_again
-            )
+            await in_lanes(intake.lanes, unread, read_again)
             if not site.pages:
                 raise BuildError(f"No page was read. {haul.notes[-1]} Nothing was retired.")
+            if not self.allow_loss:
+                lost = ("stored copy unreadable" for key in unread if key in intake.known and key not in site.pages)
+                refuse_losses(Counter(lost), len(intake.known))
         except BuildError as error:
             with self.store.session(write=True) as session:
                 runs.fail_run(session, intake.run, str(error))
