@@ -256,3 +256,9 @@ def test_a_meta_tag_in_a_sample_does_not_set_the_encoding():
 def test_a_wiki_template_that_is_left_open_costs_its_own_line():
     text = "{{Open\n\nOne.\n\n{{Box\n| size = 2\n}}\n"
     assert [block.text for block in read("a.wiki", text).blocks] == ["One.", "size", "2"]
+
+
+@pytest.mark.parametrize(("name", "title"), [("a.md", "# C"), ("a.rst", "C\n==")])
+def test_steps_keep_their_numbers_after_a_paragraph(name, title):
+    page = read(name, f"{title}\n\n1. Fill\n\nWait.\n\n2. Boil\n3. Pour\n")
+    assert to_markdown(page) == "# C\n\n1. Fill\n\nWait.\n\n2. Boil\n3. Pour"

@@ -13,6 +13,8 @@ from sitegraph.structure.markdown import to_markdown
         ("<p>See <a href='b (1).html'>this</a>.", "See [this](https://a.test/b%20%281%29.html)."),
         ("<p><a href='javascript:go()'>Go</a> now", "Go now"),
         ("<ol><li>One<ul><li>Inner</ul><li>Two</ol>", "1. One\n\n   - Inner\n2. Two"),
+        ("<ol start=4><li>Four<li><img src=five.png><li>Six<li value=0>Nought</ol>", "4. Four\n6. Six\n0. Nought"),
+        ("<ol start=x><li>One</li><ul><li>Inner</ul><li>Two</ol>", "1. One\n   - Inner\n2. Two"),
         ("<blockquote><p>One<p>Two</blockquote>", "> One\n>\n> Two"),
         ("<dl><dt>Term<dd>Meaning</dl>", "Term\n\n: Meaning"),
         ("<pre class=language-sh>a ```\n  b</pre>", "````sh\na ```\n  b\n````"),

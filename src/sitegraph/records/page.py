@@ -98,6 +98,8 @@ class Box(Struct, array_like=True, gc=False):
     role: str = ""
     columns: int = 1
     rows: int = 1
+    number: int | None = None
+    """The `start` of a numbered list, or the `value` of one of its items."""
 
 
 class Link(Struct, array_like=True, gc=False):

@@ -79,12 +79,17 @@ class _Renderer:
         boxes, box = self._page.boxes, self._page.boxes[index]
         items: list[str] = []
         position = box.first
+        number = 0 if box.number is None else box.number - 1
         for child in self._children[index]:
             # Text that is loose in a list is invalid, and shown all the same.
             items += self._blocks(position, boxes[child].first)
             position = boxes[child].end
+            # Prose refers to "step 4", so an item that is left out still has its number.
+            is_item = boxes[child].tag == "li"
+            if is_item:
+                number = number + 1 if (value := boxes[child].number) is None else value
             if text := "\n\n".join(self._box(child)):
-                bullet = f"{len(items) + 1}. " if box.tag == "ol" else "- "
+                bullet = "- " if box.tag == "ul" else f"{number}. " if is_item else "   "
                 items.append(_indent(text, bullet, " " * len(bullet)))
         items += self._blocks(position, box.end)
         if items:

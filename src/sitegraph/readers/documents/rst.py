@@ -143,12 +143,13 @@ class _Converter:
                 return "", self._title(lines[start + 1], (text[0], True)), start + 3
             return "", "", start + 1
         if _ADORNMENT.fullmatch(following) or (
-            following and following == following[0] * len(text) and following[0] in "=-~"
+            len(following) >= len(text) and following[0] in "=-~" and not following.strip(following[0])
         ):
             return "", self._title(lines[start], (following[0], False)), start + 2
         if marker := _ITEM.match(text):
             inside, end = _item(lines, start, marker.end())
-            return "ul" if len(marker[1]) == 1 else "ol", f"<li>{self.body(inside)}</li>", end
+            value = f' value="{digits}"' if (digits := marker[1].strip("(.)")).isdecimal() else ""
+            return "ul" if len(marker[1]) == 1 else "ol", f"<li{value}>{self.body(inside)}</li>", end
         if marker := _FIELD.match(text) or _OPTION.match(text):
             inside, end = _item(lines, start, marker.end())
             return "dl", f"{element('dt', _inline(marker[1]), row, row)}<dd>{self.body(inside)}</dd>", end

@@ -104,6 +104,10 @@ class BlockWalker:
         if box.tag in ("td", "th"):
             box.columns = _span(attributes["colspan"], _MAX_COLUMNS) if "colspan" in attributes else 1
             box.rows = _span(attributes["rowspan"], _MAX_ROWS) if "rowspan" in attributes else 1
+        elif box.tag in ("ol", "li"):
+            digits = (attributes.get("start" if box.tag == "ol" else "value") or "").strip()
+            # Markdown has no number below zero, nor one of over nine digits.
+            box.number = int(digits) if digits.isdecimal() and len(digits) <= 9 else None
 
     def _read_children(self, node: LexborNode, path: str, in_code: bool) -> None:
         pieces = self._pieces
