@@ -238,9 +238,10 @@ def test_the_api_and_pushed_items_go_through_the_queue(workspace, web, other_web
         eventually(lambda: api.get(accepted.headers["Location"]).json()["state"] == "finished")
         eventually(lambda: prices() == [7])
         assert build(api, "college")["summary"]["run"] == 2
-        # The operator's limits go with the job, and are checked again when it runs.
-        with workspace.site("college")._store.lock():
-            job = api.post("/api/builds", json={"source": "college"}).json()["job"]
-            college_folder.rename(tmp_path / "moved")
-            college_folder.symlink_to(EXAMPLES / "college")
+    # The operator's limits go with the job, and are checked again when it runs.
+    with serving(*flags) as api:
+        job = api.post("/api/builds", json={"source": "college"}).json()["job"]
+    college_folder.rename(tmp_path / "moved")
+    college_folder.symlink_to(EXAMPLES / "college")
+    with serving(*flags) as api, working():
         eventually(lambda: "outside the folders" in (api.get(f"/api/builds/{job}").json()["error"] or ""))

@@ -5,6 +5,9 @@ from sitegraph.errors import RefusedError
 from sitegraph.llm.choice import Model
 from sitegraph.server.operations import OPERATIONS
 from sitegraph.service.access import Access, default_roots
+from sitegraph.service.building import Order, run_build
+from sitegraph.service.desk import Desk
+from sitegraph.store.site_store import SiteStore
 from tests.llm.scripted import Scripted, firms
 from tests.serve.servers import build, problem, serving
 from tests.sites import html, write
@@ -131,6 +134,18 @@ def test_no_path_leads_out_of_a_root(tmp_path):
         assert [problem(api.post("/api/builds", json=order)) for order in orders] == [FORBIDDEN] * len(orders)
         assert problem(api.post("/api/read", json={"source": "site/page.html"})) == FORBIDDEN
         assert build(api, "site")["summary"]["pages"] == 1
+
+
+def test_a_folder_that_becomes_a_link_as_its_build_starts_is_refused(tmp_path, monkeypatch):
+    def swap_and_lock(store, lock=SiteStore.lock):
+        folder.rename(tmp_path / "moved")
+        folder.symlink_to(write(tmp_path / "outside", {"index.html": html("Secret")}))
+        return lock(store)
+
+    folder = write(tmp_path / "root/site", {"index.html": html("Inside")})
+    monkeypatch.setattr(SiteStore, "lock", swap_and_lock)
+    with Desk(Access((), (folder.parent,)), print) as desk, pytest.raises(RefusedError, match="outside the folders"):
+        run_build(desk, Order("site", {"name": None}))
 
 
 def test_the_home_folder_and_the_file_systems_root_are_no_default_root(tmp_path, monkeypatch):

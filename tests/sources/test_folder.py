@@ -3,6 +3,7 @@ import os
 import pytest
 
 from sitegraph import BuildError, UsageError
+from sitegraph.sources.folder.walk import Walk
 from tests.sites import exported, html, outcomes, write
 
 
@@ -45,6 +46,24 @@ def test_links_out_of_the_folder_and_pipes_are_not_read(workspace, tmp_path):
         "loop": "duplicate",
         "pipe.html": "unsupported",
     }
+
+
+def test_a_file_that_becomes_a_link_once_it_is_listed_is_not_read(workspace, tmp_path, monkeypatch):
+    def list_and_swap(walk, files=Walk.files):
+        listed = files(walk)
+        (folder / "more").rename(tmp_path / "moved")
+        (folder / "more").symlink_to(write(tmp_path / "outside", {"b.html": html("Secret")}))
+        return listed
+
+    folder = write(tmp_path / "docs", {"a.html": html("A"), "more/b.html": html("B")})
+    monkeypatch.setattr(Walk, "files", list_and_swap)
+    assert outcomes(workspace.site(workspace.build(folder).site)) == {"a.html": "read", "more/b.html": "unreadable"}
+
+
+def test_a_folder_that_moved_and_left_a_link_is_refreshed(workspace, tmp_path):
+    workspace.build(folder := write(tmp_path / "old/manual", {"a.html": html("A")}))
+    folder.symlink_to(write(folder.rename(tmp_path / "new"), {"b.html": html("B")}))
+    assert workspace.build("manual").pages == 2
 
 
 def test_a_different_source_never_replaces_a_site(workspace, tmp_path):

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sitegraph.errors import BuildError, NotFoundError, RefusedError, UsageError
+from sitegraph.records.events import BuildEvent, Started, Summary
 from sitegraph.service.access import how_to_list
 from sitegraph.service.models import with_permitted_model
 
 if TYPE_CHECKING:
-    from sitegraph.records.events import Summary
     from sitegraph.service.desk import Desk
     from sitegraph.sources.target import Target
 
@@ -41,9 +41,16 @@ def run_build(desk: Desk, order: Order) -> Summary:
 
     target, options = _permitted(desk, order)
     headers = {**target.headers, **(options.pop("headers", None) or {})}
+
+    def emit(event: BuildEvent) -> None:
+        # The folder may have become a link while the site was opened and locked.
+        if isinstance(event, Started) and options.get("crawl", True):
+            desk.reach(target.source)
+        desk.emit(event)
+
     try:
         with desk.workspace_for(target) as workspace:
-            return workspace.build(target.source, headers=headers, on_event=desk.emit, **options)
+            return workspace.build(target.source, headers=headers, on_event=emit, **options)
     except BuildError as error:
         if target.is_web and REFUSAL in str(error) and not desk.access.lists(target.source):
             raise RefusedError(f"{error} {how_to_list(target.source)}") from error

@@ -25,10 +25,10 @@ _MOST_PRUNED_NAMED = 6
 
 class FolderSource:
     def __init__(self, root: Path, options: BuildOptions, settings: Settings) -> None:
-        self._root = root
+        self._root = root.resolve()
         self._options = options
         self._settings = settings
-        self._walk = Walk(root, options)
+        self._walk = Walk(self._root, options)
 
     async def collect(self, intake: Intake) -> Haul:
         roster, notes = Roster(intake), self._walk.notes
@@ -81,6 +81,9 @@ class FolderSource:
             copy = replace(copy, retrieved_at=now())
             outline = await intake.recall(copy)
         else:
+            # A large folder is read long after it was listed.
+            if path.resolve() != path:
+                raise PageError("unreadable", "it became a link during the build")
             body, media_type = read_file(path, self._settings)
             if is_minified(path.name, body) and not self._walk.is_kept(file.path):
                 raise PageError("noise", "minified")
